@@ -1,0 +1,103 @@
+"""The base of all components: validated settings, chosen by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from glob import glob
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    SerializationInfo,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from ngramlab.errors import InputError, NgramlabError, PluginError
+from ngramlab.registry import installed
+
+
+def invalid(cause: str, fix: str | None = None) -> PydanticCustomError:
+    """Make the error for a validator to raise; the spec loader adds the file and the line."""
+    return PydanticCustomError("ngramlab", "{cause}", {"cause": cause, "fix": fix})
+
+
+def _existing(path: Path, info: ValidationInfo) -> Path:
+    from glob import escape
+
+    folder = Path((info.context or {}).get("folder", ".")).absolute()
+    found = folder / path.expanduser()
+    if found.exists() or glob(str(escape(str(folder)) / path.expanduser()), recursive=True):  # noqa: PTH207
+        return found
+    raise invalid(
+        f"there is no file {found}", "correct the path; in a spec it starts at the spec's folder."
+    )
+
+
+#: A file, folder or glob that must exist. In a spec it is relative to the spec's folder.
+InputPath = Annotated[Path, AfterValidator(_existing)]
+
+
+class Settings(BaseModel):
+    """Immutable settings in which an unknown key is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+class Component(Settings):
+    """A part that a plugin offers. Its fields are its settings, its schema and its reference page.
+
+    A field typed as an interface, such as ``Smoother``, takes an instance, a name, or a mapping
+    of ``type`` and the settings.
+    """
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+    aliases: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _choose_by_name(
+        cls, given: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> Any:
+        if hasattr(cls, "name") or isinstance(given, Component):
+            return validate(given)
+        settings = dict(given) if isinstance(given, Mapping) else {"type": given}
+        name = settings.pop("type", None)
+        if not isinstance(name, str):
+            raise invalid(f"this names no {cls.kind}", "write its name, or {type: NAME, ...}.")
+        try:
+            chosen = installed().find(cls.kind, name)
+        except InputError as error:
+            raise invalid(error.cause, error.fix) from None
+        return chosen.model_validate(settings, context=info.context)
+
+    @model_serializer
+    def _as_mapping(self, _: SerializationInfo) -> dict[str, Any]:
+        return {"type": self.name} | {
+            field: getattr(self, field) for field in type(self).model_fields
+        }
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Name this component in any unexpected exception."""
+        try:
+            yield
+        except (NgramlabError, OSError, MemoryError):
+            raise
+        except Exception as error:
+            raise self.fault(f"raised {type(error).__name__}: {error}") from error
+
+    def fault(self, what: str) -> PluginError:
+        """Make the error that says what this component did wrong."""
+        return PluginError(
+            f"the {self.kind} `{self.name}` from {installed().origin(type(self))} {what}",
+            fix=f"tell its author, who can look for the cause with `ngramlab plugins check {self.name}`.",
+        )

@@ -1,0 +1,23 @@
+"""What runs the engine's tasks."""
+
+from abc import abstractmethod
+from concurrent import futures
+from contextlib import AbstractContextManager
+from typing import ClassVar
+
+from ngramlab.interfaces.component import Component
+
+
+class Executor(Component):
+    """Runs tasks: picklable functions that exchange their data through the cache folder.
+
+    A task may safely be run twice, so an executor is free to retry one whose worker died.
+    """
+
+    kind: ClassVar[str] = "executor"
+    #: Whether workers are processes of their own, each with its own libraries and vocabulary.
+    uses_processes: ClassVar[bool] = False
+
+    @abstractmethod
+    def start(self, workers: int) -> AbstractContextManager[futures.Executor]:
+        """Start the workers, and stop them on leaving the context."""

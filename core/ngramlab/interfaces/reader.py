@@ -1,0 +1,127 @@
+"""How files become batches of text, of tokens or of counted n-grams."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+from ngramlab.files.sources import Piece, Source
+from ngramlab.interfaces.component import Component
+from ngramlab.lazy import Bools, Ints, pa
+
+#: The markers in ``Counts.ids``. They are numbers, so no word can be mistaken for one.
+START, END = -1, -2
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A stretch of running text in valid UTF-8, best of a few megabytes.
+
+    ``ends`` are the ascending byte offsets at which a document ends. Text after the last one
+    belongs to a document that goes on in the next batch or piece, and must stop at ASCII white
+    space. The end of a file always ends a document. Empty documents are skipped and counted.
+    """
+
+    data: bytes | memoryview
+    ends: Ints
+
+    @classmethod
+    def of(cls, documents: Sequence[str | None] | pa.Array) -> Self:
+        """Make a batch of whole documents. ``None`` is an empty one."""
+        from ngramlab.strings import as_strings, buffers
+
+        offsets, data = buffers(as_strings(documents).fill_null(""))
+        return cls(data[offsets[0] : offsets[-1]].data, offsets[1:] - offsets[0])
+
+
+@dataclass(frozen=True)
+class Lemmas:
+    """What a tagger said of forms: a row for each pair, in any order and with any repeats.
+
+    ``lemmas`` is null where the lemma is unknown; ``cardinal`` marks cardinal numbers.
+    """
+
+    forms: pa.Array
+    lemmas: pa.Array
+    cardinal: Bools
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Text that is tokenised already. ``forms`` are strings, or a dictionary array of strings.
+
+    ``ends`` are as in ``Texts``, but count tokens. The core normalises and lower-cases.
+    """
+
+    forms: pa.Array
+    ends: Ints
+    lemmas: Lemmas | None = None
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Rows of a count file: ``ids`` has shape (rows, order), in reading order; ``counts`` is int64.
+
+    The ids index ``forms``, or are ``START`` or ``END``. A reader with a ``Key`` passes the
+    file's own numbers, no ``forms``, and the ``line`` of the first row within its piece. The core
+    lower-cases, adds up repeats, and drops rows that predict START or have END in their context.
+    """
+
+    ids: Ints
+    counts: Ints
+    forms: pa.Array | None = None
+    lemmas: Lemmas | None = None
+    line: int = 1
+
+
+@dataclass(frozen=True)
+class Key:
+    """Part of the word list that numbered count files refer to.
+
+    ``start`` and ``end`` are the markers' numbers if this part has them; they are not in ``forms``.
+    """
+
+    forms: pa.Array
+    numbers: Ints
+    start: int | None = None
+    end: int | None = None
+
+
+class Reader(Component):
+    """Reads one format of corpus, a piece at a time and in bounded memory."""
+
+    kind: ClassVar[str] = "reader"
+    #: What ``read`` yields.
+    yields: ClassVar[Literal["texts", "tokens", "counts"]] = "texts"
+    #: File name endings, less any compression, that choose this reader when none is named.
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    #: Whether each file of counts is a fold.
+    files_are_folds: ClassVar[bool] = False
+    #: False for a reader that brings its own corpus.
+    needs_paths: ClassVar[bool] = True
+
+    def select(self, sources: list[Source]) -> list[Source]:
+        """Choose, in order, which of the files found are the corpus."""
+        return sources
+
+    def settle(self, sources: list[Source]) -> Self:
+        """Return a copy with any settings filled in that only the files can tell."""
+        return self
+
+    def split(self, source: Source, size: int) -> list[Piece]:
+        """Cut a file into pieces of about ``size`` bytes that workers can read independently."""
+        return [Piece(source)]
+
+    @abstractmethod
+    def read(self, piece: Piece) -> Iterator[Texts] | Iterator[Tokens] | Iterator[Counts]:
+        """Yield the piece's content. Raise ``InputError`` with file and line for bad input."""
+
+    def key(self) -> Iterator[Key] | None:
+        """Yield the word list in parts, if the count files hold numbers in place of words."""
+        return None
+
+    def warnings(self) -> list[str]:
+        """Say what about this format bears on the conclusions, such as a frequency cut-off."""
+        return []

@@ -1,0 +1,116 @@
+"""What analyses ask of words: whether they take part, and their value."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self, TypeVar
+
+from ngramlab.errors import InputError, did_you_mean
+from ngramlab.interfaces.component import Component
+from ngramlab.interfaces.language import Language
+from ngramlab.lazy import Bools, Floats, Ints, np, pa, pc
+
+Loaded = TypeVar("Loaded")
+
+
+class Lexicon(Component):
+    """Reads data about words, such as their durations."""
+
+    kind: ClassVar[str] = "lexicon"
+
+    @abstractmethod
+    def load(self, language: Language) -> pa.Table:
+        """Return a column ``word``, distinct and normalised by the language, and one per value.
+
+        The built-in outcomes look for ``duration`` (seconds), ``syllables`` and ``phonemes``.
+        """
+
+
+@dataclass(frozen=True)
+class Words:
+    """A batch of a corpus's words, possibly empty. Batches come in order of frequency."""
+
+    #: The words, in NFC and lower case.
+    forms: pa.Array
+    counts: Ints
+    language: Language
+    lexicons: Mapping[str, Lexicon] = field(default_factory=dict)
+    #: For an annotated corpus, a row per word: ``lemmas`` (normalised, a list) and ``cardinal``.
+    annotations: pa.Table | None = None
+    #: What ``load`` has loaded. All batches of a run share it.
+    loaded: dict[Any, Any] = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def where(self, kept: Bools) -> Self:
+        """Return the words for which ``kept`` is true."""
+        annotations = None if self.annotations is None else self.annotations.filter(kept)
+        forms, counts = self.forms.filter(kept), self.counts[kept]
+        return replace(self, forms=forms, counts=counts, annotations=annotations)
+
+    def load(self, read: Callable[[Language], Loaded]) -> Loaded:
+        """Call a component's method with the language once a run, to read a word list, say."""
+        if read not in self.loaded:
+            self.loaded[read] = read(self.language)
+        loaded: Loaded = self.loaded[read]
+        return loaded
+
+    def lemmas(self) -> pa.Array:
+        """Return a list of normalised lemmas per word: the corpus's own, or the lemmatiser's."""
+        if self.annotations is not None:
+            return self.annotations["lemmas"].combine_chunks()
+        with self.language.blamed():
+            found = self.language.lemmas(self.forms)
+        return type(found).from_arrays(found.offsets, self.language.normalize(found.values))
+
+    def is_cardinal(self) -> Bools:
+        """Tell which words the corpus's tagger marked as cardinal numbers."""
+        if self.annotations is None:
+            return np.zeros(len(self), np.bool_)
+        return np.asarray(self.annotations["cardinal"], np.bool_)
+
+    def lexicon(self, name: str) -> pa.Table:
+        """Return a lexicon of the spec with a row for each of these words, null if it has none."""
+        if name not in self.lexicons:
+            raise InputError(
+                f"the spec has no lexicon `{name}`", fix=did_you_mean(name, self.lexicons)
+            )
+        with self.lexicons[name].blamed():
+            table = self.load(self.lexicons[name].load)
+        return table.take(pc.index_in(self.forms, table["word"].cast(self.forms.type)))
+
+
+class WordFilter(Component):
+    """Decides which words enter an analysis. The models always see every word."""
+
+    kind: ClassVar[str] = "filter"
+
+    @abstractmethod
+    def keep(self, words: Words) -> Bools:
+        """Return true for each word that takes part.
+
+        It is first called with no words, before any counting, so that bad files are found early.
+        """
+
+
+class Outcome(Component):
+    """A number per word that surprisal and frequency compete to predict."""
+
+    kind: ClassVar[str] = "outcome"
+
+    @abstractmethod
+    def measure(self, words: Words) -> Floats:
+        """Return each word's value, or NaN where it has none. It too is first given no words."""
+
+    @property
+    def label(self) -> str:
+        """What tables and figures call this outcome."""
+        return self.name
+
+    @property
+    def falls_with_surprisal(self) -> bool:
+        """Whether the hypothesis expects smaller values for more surprising words."""
+        return False

@@ -1,0 +1,41 @@
+"""Where long jobs say how far they are. Silent until a display is installed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Advance = Callable[[float], None]
+
+
+class Display:
+    """Shows nothing; the command line's displays override both methods."""
+
+    @contextmanager
+    def stage(self, title: str, total: float) -> Iterator[Advance]:
+        """Open a stage of ``total`` units of work; the caller reports the units as they finish."""
+        yield lambda _: None
+
+    def note(self, text: str) -> None:
+        """Say something that is neither a result nor a warning."""
+
+
+_displays = [Display()]
+
+
+@contextmanager
+def showing(display: Display) -> Iterator[None]:
+    """Send all progress in this process to a display."""
+    _displays.append(display)
+    try:
+        yield
+    finally:
+        _displays.remove(display)
+
+
+@contextmanager
+def stage(title: str, total: float) -> Iterator[Advance]:
+    with _displays[-1].stage(title, total) as advance:
+        yield advance
+
+
+def note(text: str) -> None:
+    _displays[-1].note(text)

@@ -1,0 +1,84 @@
+"""What a run may use of the machine. None of it changes a result."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+from pydantic import ByteSize, Field
+
+from ngramlab.interfaces.component import Settings
+from ngramlab.interfaces.executor import Executor
+
+_SAFE_SHARE = 0.6
+_CGROUPS = Path("/sys/fs/cgroup")
+
+
+def _cgroup_values(*names: str) -> list[list[str]]:
+    """Read limits from this process's control groups and their parents (Linux only)."""
+    membership = Path("/proc/self/cgroup")
+    if not membership.exists():
+        return []
+    groups = [
+        Path(line.split(":", 2)[2].lstrip("/"))
+        for line in membership.read_text().split("\n")
+        if line
+    ]
+    files = {
+        _CGROUPS / Path(name).parent / folder / Path(name).name
+        for group in groups
+        for folder in (group, *group.parents)
+        for name in names
+    }
+    values = [file.read_text().split() for file in files if os.access(file, os.R_OK)]
+    return [value for value in values if value[0].isdigit()]
+
+
+def _safe_memory() -> int:
+    import psutil
+
+    limits = _cgroup_values("memory.max", "memory/memory.limit_in_bytes")
+    return int(_SAFE_SHARE * min([psutil.virtual_memory().total, *(int(v[0]) for v in limits)]))
+
+
+def _usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quotas = [-(-int(quota) // int(period)) for quota, period in _cgroup_values("cpu.max")]
+    return min([cores or 1, *quotas])
+
+
+def _from_environment(name: str, default: object) -> object:
+    given = os.environ.get(f"NGRAMLAB_{name}")
+    return given or (default() if callable(default) else default)
+
+
+class Resources(Settings):
+    """Limits on a run. Each defaults to its ``NGRAMLAB_*`` variable, and then to the machine."""
+
+    model_config = Settings.model_config | {"validate_default": True}
+
+    memory: ByteSize = Field(
+        default_factory=lambda: _from_environment("MEMORY", _safe_memory),  # type: ignore[arg-type]
+        gt=0,
+        description="The most memory to use, such as 4GB. Default: 60% of what the machine allows.",
+    )
+    workers: int = Field(
+        default_factory=lambda: _from_environment("WORKERS", _usable_cores),  # type: ignore[arg-type]
+        ge=1,
+        le=4096,
+        description="How many tasks run at once. Default: one for each core.",
+    )
+    cache_dir: Path = Field(
+        default_factory=lambda: _from_environment(  # type: ignore[arg-type]
+            "CACHE_DIR", platformdirs.user_cache_path("ngramlab", appauthor=False)
+        ),
+        description="Where counts and unfinished work are kept. It must be on a disk.",
+    )
+    cache_limit: ByteSize = Field(
+        default_factory=lambda: _from_environment("CACHE_LIMIT", "20GB"),  # type: ignore[arg-type]
+        ge=0,
+        description="After a run, the least recently used entries are removed down to this size.",
+    )
+    executor: Executor = Field(
+        default_factory=lambda: _from_environment("EXECUTOR", "threads"),  # type: ignore[arg-type]
+        description="What runs the tasks: threads, or dask.",
+    )

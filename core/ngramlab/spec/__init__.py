@@ -1,0 +1,1 @@
+"""The experiment spec: pydantic models, read from YAML with line numbers."""

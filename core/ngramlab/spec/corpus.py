@@ -1,0 +1,45 @@
+"""Which text is counted, and how it is cut into words and folds."""
+
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from ngramlab.interfaces.component import InputPath, Settings
+from ngramlab.interfaces.language import Language, Tokenizer
+from ngramlab.interfaces.reader import Reader
+
+MAX_FOLDS = 1024
+
+
+class CorpusSpec(Settings):
+    """A corpus: text, tokens, count files or count stores."""
+
+    paths: tuple[InputPath, ...] = Field(
+        default=(), description="Files, folders, globs, archives or count stores."
+    )
+    reader: Reader | None = Field(
+        default=None, description="The files' format. May be left out where their names tell."
+    )
+    language: Language = Field(
+        default_factory=lambda: Language.model_validate("generic"),
+        description="Supplies the tokeniser, lower-casing, lemmas and syllables. Default: generic.",
+    )
+    tokenizer: Tokenizer | None = Field(
+        default=None, description="Replaces the language's; `whitespace` for tokenised text."
+    )
+    lowercase: bool = Field(default=True, description="Whether words are lower-cased.")
+    folds: int | None = Field(
+        default=None,
+        ge=1,
+        le=MAX_FOLDS,
+        description="Documents are dealt at random into this many folds. Default: 1, or the "
+        "folds that count files and stores have.",
+    )
+    max_tokens: int | None = Field(
+        default=None, ge=1, description="Use random documents, up to this many tokens in all."
+    )
+
+    @field_validator("paths", mode="before")
+    @classmethod
+    def _allow_one_path(cls, paths: Any) -> Any:
+        return paths if isinstance(paths, list | tuple) else [paths]

@@ -1,0 +1,47 @@
+"""Arrow string arrays, which hold every vocabulary, handled without a Python loop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ngramlab.lazy import Ints, np, pa, pc
+
+
+def as_strings(values: Sequence[str | None] | pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Return one contiguous array of the string type with 64-bit offsets."""
+    if not isinstance(values, pa.Array | pa.ChunkedArray):
+        return pa.array(values, pa.large_string())
+    strings = values.cast(pa.large_string())
+    return strings.combine_chunks() if isinstance(strings, pa.ChunkedArray) else strings
+
+
+def buffers(strings: pa.Array) -> tuple[Ints, Ints]:
+    """View an array from ``as_strings`` as offsets and bytes: string i is data[offsets[i]:offsets[i + 1]]."""
+    _, offsets, data = strings.buffers()
+    if not len(strings):
+        return np.zeros(1, np.int64), np.zeros(0, np.uint8)
+    views = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
+    return views, np.frombuffer(data or b"", np.uint8)
+
+
+def from_buffers(offsets: Ints, data: Ints) -> pa.Array:
+    """Undo ``buffers``, without copying."""
+    parts = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, parts)
+
+
+def rewrite(forms: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """Apply a function of text to all strings in one call, by joining them with line feeds.
+
+    >>> rewrite(pa.array(["Maße", None, "ΟΔΟΣ"]), str.lower).to_pylist()
+    ['maße', None, 'οδος']
+    """
+    forms = as_strings(forms)
+    if not len(forms):
+        return forms
+    whole = pa.LargeListArray.from_arrays([0, len(forms)], forms.fill_null(""))
+    joined = pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_py()
+    changed = pc.split_pattern(as_strings([change(joined)]), "\n").values
+    if len(changed) != len(forms):  # Some string holds a line feed itself, as a table's cell may.
+        changed = as_strings([change(form or "") for form in forms.to_pylist()])
+    return pc.if_else(forms.is_valid(), changed, None) if forms.null_count else changed

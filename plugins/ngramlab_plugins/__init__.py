@@ -1,0 +1,1 @@
+"""The built-in components. They register, and use ngramlab, exactly as third parties do."""
