@@ -1,0 +1,1 @@
+"""Rank correlations, their bootstrap, and scores of how well lengths fit frequencies."""
