@@ -1,0 +1,99 @@
+"""Applies a language's token patterns to many chunks at once."""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from ngramlab.lazy import np, pa, pc
+from ngramlab.strings import as_strings, buffers, from_buffers
+from ngramlab_plugins.languages.patterns import COMMON
+
+if TYPE_CHECKING:
+    import regex
+
+# Soft hyphens, byte-order marks, word joiners and marks of writing direction.
+_INVISIBLE = r"[\xad\ufeff\u2060\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A tokeniser. ``split`` gives what ``split_by_patterns`` does, many times faster."""
+
+    #: The language's own kinds of token.
+    patterns: tuple[str, ...]
+    #: The punctuation that those patterns may join to letters, apart from hyphens and dots.
+    joining: str
+    #: Words that keep a dot after them.
+    abbreviations: frozenset[str]
+    #: A pattern for more such words, which both ``regex`` and Arrow's RE2 understand.
+    abbreviated: str | None = None
+
+    def split(self, chunks: pa.Array) -> pa.Array:
+        """Return each chunk's tokens, using the patterns only for chunks that need them."""
+        from ngramlab_plugins.languages.plain import character_classes, cut_plain
+
+        chunks = as_strings(chunks)
+        if not len(chunks):
+            return pa.array([], pa.large_list(pa.large_string()))
+        offsets, data = buffers(chunks)
+        punctuation = {c for c in "".join(self.abbreviations) if not c.isalpha()}
+        classes = character_classes(self.joining + "".join(sorted(punctuation)))
+        starts, first, hard, dotted = cut_plain(offsets, data, classes)
+        pieces = from_buffers(starts, data)
+        kept_dots = dotted[self._is_abbreviation(pieces.take(dotted)).to_numpy(False)]
+        hard[np.searchsorted(first, kept_dots, side="right") - 1] = True
+
+        plain = pa.LargeListArray.from_arrays(first, pieces)
+        if not len(rest := np.flatnonzero(hard)):
+            return plain
+        source = np.arange(len(chunks))
+        source[rest] = len(chunks) + np.arange(len(rest))
+        return pa.concat_arrays([plain, self.split_by_patterns(chunks.take(rest))]).take(source)
+
+    def split_by_patterns(self, chunks: pa.Array) -> pa.Array:
+        """Return each chunk's tokens, from one search through all of them joined by line feeds."""
+        import regex
+
+        text = "\n".join([*chunks.to_pylist(), ""])
+        # By default ``regex`` gives up the interpreter lock at each match, then queues for it.
+        text, dropped = regex.subn(_INVISIBLE, "", text, concurrent=False)
+        if dropped:
+            text = unicodedata.normalize("NFC", text)
+        found = as_strings(_compiled(self).findall(text, concurrent=False))
+        is_end = pc.equal(found, "\n")
+        ends = np.flatnonzero(is_end.to_numpy(zero_copy_only=False))
+        offsets = np.append(0, ends - np.arange(len(ends)))
+        return pa.LargeListArray.from_arrays(offsets, found.filter(pc.invert(is_end)))
+
+    def _is_abbreviation(self, words: pa.Array) -> pa.Array:
+        listed = pc.is_in(words, as_strings(list(self.abbreviations)))
+        if self.abbreviated is None:
+            return listed
+        return pc.or_(listed, pc.match_substring_regex(words, f"^(?:{self.abbreviated})$"))
+
+
+@lru_cache(maxsize=32)
+def _compiled(rules: Rules) -> regex.Pattern[str]:
+    import regex
+
+    kinds = [*rules.patterns, *COMMON, r"\n"]
+    if rules.abbreviated:
+        kinds.append(rf"(?=\p{{L}}++\.)(?:{rules.abbreviated})\.")
+    if rules.abbreviations:
+        kinds.append(_any_of([f"{word}." for word in rules.abbreviations]))
+    return regex.compile("|".join(f"(?>{kind})" for kind in kinds), regex.POSIX)
+
+
+def _any_of(words: list[str]) -> str:
+    """Match the longest of the words, trying only those with the right first letter."""
+    from regex import escape
+
+    ordered = sorted(words, key=lambda word: (word[0], -len(word), word))
+    return "|".join(
+        f"{escape(initial)}(?:{'|'.join(escape(word[1:]) for word in group)})"
+        for initial, group in groupby(ordered, key=lambda word: word[0])
+    )

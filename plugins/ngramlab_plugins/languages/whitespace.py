@@ -1,0 +1,24 @@
+"""The tokeniser for text that is tokenised already."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import ngramlab
+from ngramlab.lazy import Ints, np, pa
+from ngramlab_plugins.languages.scripts import refuse_unspaced
+
+# Words of Chinese average under 2 characters and those of Thai about 5; their clauses are longer.
+_LONGEST_MEAN_WORD = 10
+
+
+class Whitespace(ngramlab.Tokenizer):
+    """Cuts at ASCII white space and changes nothing else, for text that is tokenised already."""
+
+    name: ClassVar[str] = "whitespace"
+
+    def tokenize(self, chunks: pa.Array) -> pa.Array:
+        return pa.LargeListArray.from_arrays(np.arange(len(chunks) + 1), chunks)
+
+    def review(self, forms: pa.Array, counts: Ints) -> None:
+        refuse_unspaced(forms, counts, longer_than=_LONGEST_MEAN_WORD)
