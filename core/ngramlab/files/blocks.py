@@ -1,0 +1,167 @@
+"""Text files in pieces for workers, and pieces in blocks of valid UTF-8."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from ngramlab.errors import InputError
+from ngramlab.files.decoding import ENCODING_FIX, can_be_cut, open_lines, to_utf8
+from ngramlab.files.sources import Piece, Source
+from ngramlab.files.streams import CHUNK
+
+BLOCK_BYTES = 2 << 20
+#: The longest line or record; in running text, the longest stretch without white space.
+MAX_RECORD_BYTES = 128 << 20
+
+_LINE_END = re.compile(rb"\n")
+# A run of white space stays whole, so that an empty line is never cut in two.
+_WORD_START = re.compile(rb"\s(?=\S)")
+# Files that were joined keep their byte-order marks.
+_STRAY_MARK = {
+    _LINE_END: re.compile(rb"\xef\xbb\xbf(?<![^\n]...)", re.DOTALL),
+    _WORD_START: re.compile(rb"\xef\xbb\xbf(?<!\S...)", re.DOTALL),
+}
+
+
+@dataclass(frozen=True)
+class Block:
+    """Valid UTF-8 from a file, which can tell on what line of the file a byte of it stands."""
+
+    data: bytes
+    source: Source
+    encoding: str | None = None
+    #: How many bytes of the opened file come before it.
+    position: int = 0
+
+    def line(self, offset: int = 0) -> int:
+        """Return the file's line number for ``data[offset]``. Slow: it reads the file again."""
+        before = _lines_before(self.source, self.encoding, self.position)
+        return before + self.data.count(b"\n", 0, offset) + 1
+
+    def error(self, cause: str, *, offset: int = 0, fix: str | None = None) -> InputError:
+        """Make the error for a fault at ``data[offset]``, which quotes its line."""
+        offset = int(offset)
+        start = max(self.data.rfind(b"\n", 0, offset) + 1, offset - 120)
+        line = self.data[start : start + 800].partition(b"\n")[0].decode(errors="replace")
+        excerpt = "".join(c if c.isprintable() or c == "\t" else " " for c in line).rstrip()
+        return InputError(
+            cause, file=self.source, line=self.line(offset), excerpt=excerpt or None, fix=fix
+        )
+
+
+def split_lines(source: Source, size: int) -> list[Piece]:
+    """Cut a file between lines into byte ranges of about ``size``.
+
+    A compressed file, a member of an archive and a file in UTF-16 are one piece.
+    """
+    return _split(source, size, _LINE_END)
+
+
+def split_text(source: Source, size: int) -> list[Piece]:
+    """Cut a file like ``split_lines``, but between words, so that no line is too long."""
+    return _split(source, size, _WORD_START)
+
+
+def read_blocks(
+    piece: Piece, encoding: str | None = None, size: int | None = None
+) -> Iterator[Block]:
+    """Yield a piece from ``split_lines`` as whole lines, about ``size`` bytes at a time.
+
+    Every line ends in a bare LF, and byte-order marks are gone. No block is empty.
+    """
+    for block in _read(piece, encoding, size or BLOCK_BYTES, _LINE_END):
+        data = block.data if block.data.endswith(b"\n") else block.data + b"\n"
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n")
+        yield block if data is block.data else replace(block, data=data)
+
+
+def read_text(
+    piece: Piece, encoding: str | None = None, size: int | None = None
+) -> Iterator[Block]:
+    """Yield a piece from ``split_text`` in blocks that end after a whole run of white space."""
+    return _read(piece, encoding, size or BLOCK_BYTES, _WORD_START)
+
+
+def line_number(piece: Piece, line_within_piece: int) -> int:
+    """Turn a piece's line number, from 1, into the file's. Slow: it reads the file again."""
+    return _lines_before(piece.source, None, piece.start) + line_within_piece
+
+
+def _lines_before(source: Source, encoding: str | None, position: int) -> int:
+    if not position:
+        return 0
+    with open_lines(source, encoding) as (file, _):
+        sizes = (min(CHUNK, position - start) for start in range(0, position, CHUNK))
+        return sum(file.read(size).count(b"\n") for size in sizes)
+
+
+def _split(source: Source, size: int, boundary: re.Pattern[bytes]) -> list[Piece]:
+    if source.member or source.size <= size:
+        return [Piece(source)]
+    cuts = [0]
+    with source.open() as file:
+        if file.seekable() and can_be_cut(file.peek()):
+            while cuts[-1] + size < source.size:
+                place = Block(b"", source, None, file.seek(cuts[-1] + size - 1))
+                cuts.append(place.position + len(_read_to(boundary, file, place)))
+    starts = [cut for cut in cuts if cut < source.size]
+    return [*(Piece(source, *bounds) for bounds in pairwise(starts)), Piece(source, starts[-1])]
+
+
+def _read(
+    piece: Piece, encoding: str | None, size: int, boundary: re.Pattern[bytes]
+) -> Iterator[Block]:
+    source, position = piece.source, piece.start
+    with open_lines(source, encoding) as (file, actual):
+        if position:
+            file.seek(position)
+        while position != piece.stop and file.peek():
+            ahead = Block(b"", source, encoding, position + size - 1)
+            if piece.stop is not None and piece.stop - position <= size:
+                raw = file.read(piece.stop - position)
+            elif file.seekable() and position + size < source.size:
+                # Finding the end first saves joining two reads, which would copy the block.
+                file.seek(ahead.position)
+                length = size - 1 + len(_read_to(boundary, file, ahead))
+                file.seek(position)
+                raw = file.read(
+                    length if piece.stop is None else min(length, piece.stop - position)
+                )
+            else:
+                raw = file.read(size - 1) + _read_to(boundary, file, ahead)
+            try:
+                data = to_utf8(raw, actual)
+            except UnicodeDecodeError as error:
+                cause = f"the byte 0x{raw[error.start]:02X} is not valid {actual.upper()}"
+                block = Block(raw, source, encoding, position)
+                raise block.error(cause, offset=error.start, fix=ENCODING_FIX) from None
+            if codecs.BOM_UTF8[:1] in data:
+                data = _STRAY_MARK[boundary].sub(b"", data)
+            if data:
+                yield Block(data, source, encoding, position)
+            position += len(raw)
+
+
+def _read_to(boundary: re.Pattern[bytes], file: io.BufferedReader, place: Block) -> bytes:
+    """Read up to the next boundary or the end of the file, starting at ``place``."""
+    parts, length, last = [], 0, b""
+    while ahead := file.peek():
+        found = boundary.search(last + ahead)
+        parts.append(file.read(found.end() - len(last) if found else len(ahead)))
+        length += len(parts[-1])
+        if length > MAX_RECORD_BYTES:
+            what = "line" if boundary is _LINE_END else "stretch without white space"
+            raise place.error(
+                f"this {what} is longer than the limit of {MAX_RECORD_BYTES >> 20} MB",
+                fix="check that the file is in the reader's format.",
+            )
+        if found:
+            break
+        last = ahead[-1:]
+    return b"".join(parts)

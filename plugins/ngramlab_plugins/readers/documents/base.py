@@ -1,0 +1,31 @@
+"""What the readers of documents share."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from pydantic import Field
+
+import ngramlab
+from ngramlab.files.decoding import Encoding
+from ngramlab.files.formats import select_files
+
+
+class FileReader(ngramlab.Reader):
+    """A reader that leaves out the stray files of a folder or an archive."""
+
+    #: Endings that files of this format often have, but that choose another reader by default.
+    shared_suffixes: ClassVar[tuple[str, ...]] = ()
+
+    def select(self, sources: list[ngramlab.Source]) -> list[ngramlab.Source]:
+        return select_files(sources, self.suffixes + self.shared_suffixes)
+
+
+class EncodedReader(FileReader):
+    """A reader of a format that does not state its own encoding."""
+
+    encoding: Encoding | None = Field(
+        default=None,
+        description="The encoding of files without a byte-order mark, such as cp1252. "
+        "Default: UTF-8.",
+    )
