@@ -1,0 +1,54 @@
+"""The command line: a thin shell over `ngramlab.api`.
+
+`--help` imports every command's module, so those import the library inside their functions.
+"""
+
+from typing import Any
+
+import click
+
+from ngramlab import __version__
+from ngramlab.cli.display import terminal
+from ngramlab.cli.failures import explained
+from ngramlab.cli.lazy_group import LazyGroup
+
+
+class _Program(LazyGroup):
+    def invoke(self, ctx: click.Context) -> Any:
+        with explained(), terminal():
+            return super().invoke(ctx)
+
+
+@click.group(
+    "ngramlab",
+    cls=_Program,
+    modules={
+        "demo": "starting",
+        "init": "starting",
+        "check": "experiments",
+        "run": "experiments",
+        "compare": "experiments",
+        "words": "corpora",
+        "explain": "corpora",
+        "count": "corpora",
+        "correlate": "correlations",
+        "train": "train",
+        "score": "train",
+        "plugins": "installation",
+        "schema": "installation",
+        "cache": "installation",
+    },
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="ngramlab")
+def main() -> None:
+    """Does surprisal in context predict word length better than frequency?
+
+    \b
+    Example:
+      ngramlab demo
+
+    \b
+    Shell completion (or zsh_source; for fish, pipe fish_source to `source`):
+      eval "$(_NGRAMLAB_COMPLETE=bash_source ngramlab)"
+    """

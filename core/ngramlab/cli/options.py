@@ -1,0 +1,154 @@
+"""The flags that commands share. They mirror the spec, whose models validate them.
+
+A command takes them as ``**settings`` and hands them on to the API. A flag that was not given is
+absent, so each default lives in one place.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Command], Command]
+
+#: The type of a path argument. The library checks it, with better messages than click's.
+PATH = click.Path(path_type=Path, readable=False)
+
+
+class ComponentName(click.ParamType):  # type: ignore[type-arg]
+    """A component's name, or the spec's inline mapping: '{type: additive, alpha: 0.1}'."""
+
+    name = "name"
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        if not value.lstrip().startswith("{") and ": " not in value:
+            return value
+        from ngramlab.spec.yaml_text import parse_yaml
+
+        return parse_yaml(value, param.opts[-1]).data
+
+    def shell_complete(self, ctx: Any, param: Any, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        from ngramlab.registry import installed
+
+        names = sorted(installed().names(self._kind))
+        return [CompletionItem(name) for name in names if name.startswith(incomplete)]
+
+
+def setting(*names: str, within: str | None = None, **details: Any) -> Decorator[Any]:
+    """Declare a flag that is passed only if given; with ``within``, inside that mapping."""
+
+    def keep(ctx: click.Context, flag: click.Parameter, value: Any) -> None:
+        if value is not None and value != ():
+            (ctx.params.setdefault(within, {}) if within else ctx.params)[str(flag.name)] = value
+
+    return click.option(*names, default=None, expose_value=False, callback=keep, **details)
+
+
+def _together(*decorators: Decorator[Any]) -> Decorator[Any]:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _load_plugins(ctx: click.Context, _: click.Parameter, files: tuple[Path, ...]) -> None:
+    if ctx.resilient_parsing:
+        return
+    from ngramlab.registry import installed, load_plugin
+
+    for origin, why in installed().broken.items():
+        click.echo(f"warning: the plugin {origin} did not load: {why}", err=True)
+    for file in files:
+        load_plugin(file)
+
+
+def output_option(help: str, *, metavar: str, required: bool = False) -> Decorator[Any]:
+    """``-o``, passed as ``output``."""
+    return click.option("-o", "--output", type=PATH, metavar=metavar, required=required, help=help)
+
+
+#: Passed as ``paths``. It may be empty, as a reader may bring its own corpus.
+inputs_argument = click.argument("paths", nargs=-1, type=PATH, metavar="INPUT...")
+
+plugin_option = click.option(
+    "--plugin",
+    type=PATH,
+    metavar="FILE.py",
+    multiple=True,
+    expose_value=False,
+    callback=_load_plugins,
+    help="Load a one-file plugin. Repeatable.",
+)
+seed_option = setting("--seed", type=int, help="Seeds all that is random.  [default: 1]")
+reader_option = setting(
+    "--reader", type=ComponentName("reader"), help="The files' format, if their names do not tell."
+)
+language_option = setting(
+    "--language", type=ComponentName("language"), help="Such as de or en.  [default: generic]"
+)
+corpus_options = _together(
+    reader_option,
+    language_option,
+    setting("--tokenizer", type=ComponentName("tokenizer"), help="`whitespace` if tokenised."),
+    setting("--lowercase/--no-lowercase", help="Lower-case the words.  [default: lowercase]"),
+    setting("--folds", type=int, help="Deal the documents at random into this many folds."),
+    setting("--max-tokens", type=int, help="Use random documents, up to this many tokens."),
+    seed_option,
+)
+order_option = setting("--order", type=int, help="Words in an n-gram.  [default: 3]")
+min_count_option = setting("--min-count", type=int, help="Drop n-grams that occur less often.")
+
+
+def smoothing_option(default: str, *, multiple: bool = False) -> Decorator[Any]:
+    """``--smoothing``. The default is only shown: the API applies it."""
+    help = f"The estimator.{' Repeatable.' if multiple else ''}  [default: {default}]"
+    return setting("--smoothing", type=ComponentName("smoother"), multiple=multiple, help=help)
+
+
+#: How a model's surprisals become a value for each word.
+measure_options = _together(
+    setting(
+        "--weighting",
+        type=click.Choice(["empirical", "model", "normalized"]),
+        help="How a word's contexts are weighted.  [default: empirical]",
+    ),
+    setting(
+        "--direction",
+        type=click.Choice(["forward", "backward"]),
+        help="Predict a word from what precedes it, or from what follows.  [default: forward]",
+    ),
+    setting(
+        "--measure",
+        type=click.Choice(["surprisal", "cch"]),
+        help="Mean surprisal, or Pimentel et al.'s CCH.  [default: surprisal]",
+    ),
+    setting("--shuffled", is_flag=True, help="A control: shuffle the tokens first."),
+    setting("--held-out", type=int, help="A control: measure on this many unseen folds."),
+)
+
+
+def _resource(name: str, help: str, **details: Any) -> Decorator[Any]:
+    variable = "NGRAMLAB_" + name.removeprefix("--").replace("-", "_").upper()
+    return setting(name, within="resources", help=f"{help}  [env: {variable}]", **details)
+
+
+workers_option = _resource("--workers", "Tasks at once; by default one a core.", type=int)
+cache_dir_option = _resource("--cache-dir", "Where counts are kept.", type=PATH, metavar="DIR")
+#: Passed as the mapping ``resources``, which `ngramlab.api.settings.as_resources` validates.
+resource_options = _together(
+    _resource("--memory", "The most memory to use, such as 4GB.", metavar="SIZE"),
+    workers_option,
+    cache_dir_option,
+    _resource("--cache-limit", "The size to which the cache is trimmed.", metavar="SIZE"),
+    _resource("--executor", "threads (the default) or dask.", type=ComponentName("executor")),
+    plugin_option,
+)
