@@ -8,6 +8,8 @@ time grows in proportion to the text however odd it is.
 MARKS = r"\p{M}\u200c\u200d"
 RUN = rf"[\p{{L}}\p{{N}}_][\p{{L}}\p{{N}}_{MARKS}]*+"
 APOSTROPHES = "'’"
+#: Soft hyphens, byte-order marks, word joiners and marks of writing direction.
+INVISIBLE = r"[\xad\ufeff\u2060\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 
 #: The kinds that all languages share. The last takes any visible character that is left.
 COMMON = (

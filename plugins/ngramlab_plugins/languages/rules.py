@@ -10,13 +10,10 @@ from typing import TYPE_CHECKING
 
 from ngramlab.lazy import np, pa, pc
 from ngramlab.strings import as_strings, buffers, from_buffers
-from ngramlab_plugins.languages.patterns import COMMON
+from ngramlab_plugins.languages.patterns import COMMON, INVISIBLE
 
 if TYPE_CHECKING:
     import regex
-
-# Soft hyphens, byte-order marks, word joiners and marks of writing direction.
-_INVISIBLE = r"[\xad\ufeff\u2060\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 
 
 @dataclass(frozen=True)
@@ -58,9 +55,9 @@ class Rules:
         """Return each chunk's tokens, from one search through all of them joined by line feeds."""
         import regex
 
-        text = "\n".join([*chunks.to_pylist(), ""])
+        text = "\n".join([*pc.replace_substring(chunks, "\n", " ").to_pylist(), ""])
         # By default ``regex`` gives up the interpreter lock at each match, then queues for it.
-        text, dropped = regex.subn(_INVISIBLE, "", text, concurrent=False)
+        text, dropped = regex.subn(INVISIBLE, "", text, concurrent=False)
         if dropped:
             text = unicodedata.normalize("NFC", text)
         found = as_strings(_compiled(self).findall(text, concurrent=False))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ngramlab
 from ngramlab.lazy import Ints, np, pa, pc
 
+#: Words of Chinese average under 2 characters and those of Thai about 5; their clauses are longer.
+LONGEST_MEAN_WORD = 10
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 
 

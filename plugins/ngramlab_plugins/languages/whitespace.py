@@ -6,10 +6,7 @@ from typing import ClassVar
 
 import ngramlab
 from ngramlab.lazy import Ints, np, pa
-from ngramlab_plugins.languages.scripts import refuse_unspaced
-
-# Words of Chinese average under 2 characters and those of Thai about 5; their clauses are longer.
-_LONGEST_MEAN_WORD = 10
+from ngramlab_plugins.languages.scripts import LONGEST_MEAN_WORD, refuse_unspaced
 
 
 class Whitespace(ngramlab.Tokenizer):
@@ -21,4 +18,4 @@ class Whitespace(ngramlab.Tokenizer):
         return pa.LargeListArray.from_arrays(np.arange(len(chunks) + 1), chunks)
 
     def review(self, forms: pa.Array, counts: Ints) -> None:
-        refuse_unspaced(forms, counts, longer_than=_LONGEST_MEAN_WORD)
+        refuse_unspaced(forms, counts, longer_than=LONGEST_MEAN_WORD)

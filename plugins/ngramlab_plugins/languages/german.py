@@ -1,0 +1,44 @@
+"""German, tokenised as in the German Reference Corpus."""
+
+from typing import ClassVar
+
+from ngramlab_plugins.languages import patterns
+from ngramlab_plugins.languages.named import NamedLanguage
+from ngramlab_plugins.languages.rules import Rules
+from ngramlab_plugins.languages.syllables import Syllables
+
+# Left out are those that are also words and often end a sentence: Art, Tag, Mai, Jan, so, sog, Kap.
+_ABBREVIATIONS = """
+    Abb Abf Abg Abk Abs Abschn Abt Adr Allg Anh Ank Anl Anm Apr Aufl Aug Ausg Az Bd Bde Bearb Beibl
+    Betr Bez Bhf Bl Bsp Bspw Buchst Bzgl Bzw Ca Chr Cie Co Corp Dez Dgl Dipl Dipl.-Ing Diss Doz Dr
+    Dres Drs Dtl Dtzd Ebd Erg Erl Etc Evtl Ew Exz Fa Fam Feb Febr Fig Fr Frhr Frl Geb Gebr Ges Ggf
+    Hbf Hg Hl Hr Hrn Hrsg Inc Ing Inh Inkl Jg Jh Jhd Jhdt Jr Jt Kfm Kgl Kl Kr Ltd Mill Min Mio Mlle
+    Mme Mr Mrd Mrs Ms MwSt Nachf Nov Nr Nrn Okt Pf Pfd Pfg Pkt Pl Prof Rdnr Red Reg Rn Sek Sep Sept
+    Sp Sr St Std Str Tab Tel Tsd Univ Urt Verf Verl Vgl Vol Vors Wwe Ziff Zit Zt
+    abds abgk abzgl allg amerik amtl anschl ausschl bayer bearb beil bes betr bez bspw bzgl bzw ca
+    cf dergl desgl dgl dt dtsch ebd ehem eigtl einschl engl entspr erg etc ev evang evtl exkl ff
+    franz frz geb gegr gem gest gez ggf ggfs ggü griech habil hl hrsg inkl insb insbes insg ital
+    jmd jr jun jur kath kgl kaiserl königl lat lfd lt max med mind mtl nachm nat nördl od österr
+    östl phil pol pp preuß rd rer resp russ sen sogen spez stellv südl tägl theol urspr usf usw
+    verh verw vgl vorm vs westl wiss zit zzgl zzt
+"""
+
+_SYLLABLES = Syllables(
+    diphthongs="a[aiuy]|e[eiuy]|ie|o[oiuy]|äu",
+    respellings=(
+        ("qu", "kw"),
+        (r"(?<=\b|V)(?<![aeo])y(?=V)", "j"),
+    ),
+)
+
+
+class German(NamedLanguage):
+    """German, cut by the rules of the KorAP tokeniser, which the German Reference Corpus uses."""
+
+    name: ClassVar[str] = "de"
+    aliases: ClassVar[tuple[str, ...]] = ("german",)
+    known_abbreviations: ClassVar[str] = _ABBREVIATIONS
+    syllable_rules: ClassVar[Syllables] = _SYLLABLES
+
+    def rules(self) -> Rules:
+        return Rules(patterns.KORAP, "'*–", self.all_abbreviations(), patterns.KORAP_ABBREVIATED)

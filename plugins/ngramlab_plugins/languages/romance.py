@@ -1,0 +1,83 @@
+"""French, Italian, Portuguese, Romanian and Spanish."""
+
+from typing import ClassVar
+
+from ngramlab_plugins.languages.named import NamedLanguage
+from ngramlab_plugins.languages.syllables import Syllables
+
+
+class French(NamedLanguage):
+    """French. Elided words are tokens (l' homme), while aujourd'hui stays whole."""
+
+    name: ClassVar[str] = "fr"
+    aliases: ClassVar[tuple[str, ...]] = ("french",)
+    elided: ClassVar[str | None] = "[cçdjlmnst]|(?:jus|lors|puis|quoi)?qu"
+    known_abbreviations: ClassVar[str] = "M MM apr av cf chap éd env etc pp"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        diphthongs="(?:ou|[iu])?(?:e?au|[aeo][iîy]|[eoœ][uùû]|oeu|V(?<![ïü]))",
+        respellings=(
+            (r"qu|gu(?=V)|ge(?=[aoâ])", "k"),
+            (r"(?<=V)y(?=V)|\by(?=V)", "j"),
+            (r"(?<=V[\w']{0,5})es?\b|(?<=ai)e(?=nt\b)", ""),  # The mute e: table, parlaient.
+            (r"(?<=[bcdfgptv][lr](?:i|ou))(?=V)|(?<=[bcdfgptv][lr]u)(?=[aeé])", "h"),  # cri-er
+        ),
+        vowelless=(*(f"{letter}'" for letter in "cçdjlmnst"), "qu'"),
+    )
+
+
+class Italian(NamedLanguage):
+    """Italian. Elided words are tokens (dell' anno), and po' keeps its apostrophe."""
+
+    name: ClassVar[str] = "it"
+    aliases: ClassVar[tuple[str, ...]] = ("italian",)
+    elided: ClassVar[str | None] = r"\p{L}++(?=['’]\p{L})|po|[dl]|(?:a|da|de|ne|su)ll"
+    known_abbreviations: ClassVar[str] = "Avv Dott Prof Sig avv cfr dott ecc pag prof sig"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        diphthongs="[iu]{0,2}[aeoàèéòó][iu]?|[iu][iuìù]",
+        respellings=(
+            (r"(?<=\bC{1,2}(?<![cgq]|[cg]h)[iu])(?=[aeo]\b)", "h"),  # mi-o, du-e
+            (r"(?<=(?:log|graf|er|nom|craz)i)(?=[ae]\b)", "h"),  # biologi-a
+        ),
+        vowelless=tuple(f"{letter}'" for letter in "cdlmnstv"),
+    )
+
+
+class Portuguese(NamedLanguage):
+    """Portuguese. Pronouns joined by hyphens (disse-lhe) stay with their verb."""
+
+    name: ClassVar[str] = "pt"
+    aliases: ClassVar[tuple[str, ...]] = ("portuguese",)
+    known_abbreviations: ClassVar[str] = "Av Dr Dra Exma Exmo Prof Sr Sra dr etc pág sr sra"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        diphthongs=r"ã[eio]|õe|[aeoáâéêóô][iu](?!nh|[nm]C|[lmrz]\b)|iu|ui(?!nh|[nm]C|[lmrz]\b)",
+        respellings=(("[gq][uü](?=V)", "k"),),
+    )
+
+
+class Romanian(NamedLanguage):
+    """Romanian. The older ş and ţ, with a cedilla, are read as ș and ț."""
+
+    name: ClassVar[str] = "ro"
+    aliases: ClassVar[tuple[str, ...]] = ("romanian",)
+    code_page: ClassVar[str] = "cp1250"
+    variants: ClassVar[dict[str, str]] = {"’": "'", "ş": "ș", "Ş": "Ș", "ţ": "ț", "Ţ": "Ț"}
+    known_abbreviations: ClassVar[str] = "Dl Dr Prof dl dr etc nr pag prof str"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        diphthongs="(?:[ei]?oa|e[ao]|i[aeou]|u[aă]|V)(?:i|u(?!C))?",
+        respellings=(
+            (r"(?<=VC{1,3})(?<!C[lr])i\b", ""),  # The whispered i: lupi.
+            (r"(?<=V)[iu](?=V)", "j"),
+            (r"(?<=Ci)(?=[ae]\b)", "h"),  # famili-e
+        ),
+    )
+
+
+class Spanish(NamedLanguage):
+    """Spanish."""
+
+    name: ClassVar[str] = "es"
+    aliases: ClassVar[tuple[str, ...]] = ("spanish",)
+    known_abbreviations: ClassVar[str] = "Dr Dra Sr Sra Sres Srta Ud Uds Vd Vds etc núm pág"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        diphthongs="[iuü]{0,2}[aeoáéó][iuy]?|[iuü][iuíúy]", respellings=(("y(?=V)", "j"),)
+    )

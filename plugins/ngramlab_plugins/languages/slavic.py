@@ -1,0 +1,57 @@
+"""Czech, Polish, Russian and Ukrainian."""
+
+from typing import ClassVar
+
+from ngramlab_plugins.languages.named import NamedLanguage
+from ngramlab_plugins.languages.syllables import Syllables
+
+
+class Czech(NamedLanguage):
+    """Czech. An r or l between consonants (vlk, krk) makes a syllable."""
+
+    name: ClassVar[str] = "cs"
+    aliases: ClassVar[tuple[str, ...]] = ("czech",)
+    code_page: ClassVar[str] = "cp1250"
+    known_abbreviations: ClassVar[str] = "Ing Mgr apod atd mj např popř prof resp str tj tzn tzv"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        diphthongs=r"ou|(?<!\bn)au|\beu|(?<=C)(?:r|(?<!l)l)(?!V)|(?<=sed|os)m(?!V)",
+        vowelless=tuple("ksvz"),
+    )
+
+
+class Polish(NamedLanguage):
+    """Polish."""
+
+    name: ClassVar[str] = "pl"
+    aliases: ClassVar[tuple[str, ...]] = ("polish",)
+    code_page: ClassVar[str] = "cp1250"
+    known_abbreviations: ClassVar[str] = "godz inż itd itp ks m.in np prof św tj tys tzn tzw ul"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        diphthongs=r"iV|(?<!\b[nz])au|\beu", vowelless=tuple("wz")
+    )
+
+
+class Russian(NamedLanguage):
+    """Russian. The letters е and ё stay distinct."""
+
+    name: ClassVar[str] = "ru"
+    aliases: ClassVar[tuple[str, ...]] = ("russian",)
+    code_page: ClassVar[str] = "cp1251"
+    known_abbreviations: ClassVar[str] = "гг др напр проф руб см стр тыс ул"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        vowels="аеёиоуыэюяѣіѵ", script="Cyrillic", vowelless=(*"бвжкс", "ль")
+    )
+
+
+class Ukrainian(NamedLanguage):
+    """Ukrainian. The apostrophe inside a word (м'ясо) belongs to it, however it is typed."""
+
+    name: ClassVar[str] = "uk"
+    aliases: ClassVar[tuple[str, ...]] = ("ukrainian",)
+    code_page: ClassVar[str] = "cp1251"
+    inner: ClassVar[str] = "'’`"
+    variants: ClassVar[dict[str, str]] = {"’": "'", "ʼ": "'", "`": "'"}
+    known_abbreviations: ClassVar[str] = "вул ім ін напр проф рр стор тис"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        vowels="аеєиіїоуюя", script="Cyrillic", vowelless=tuple("бвжзй")
+    )

@@ -1,0 +1,51 @@
+"""Counts syllables from spelling."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ngramlab.lazy import Floats, np, pa, pc
+from ngramlab.strings import as_strings, rewrite
+
+#: The vowel letters of the Latin script, so that loans such as café count in every language.
+VOWELS = "aeiouyàáâãäåæèéêëìíîïòóôõöøùúûüýÿāăąēėęěīįıōőœūůűų"
+_NUCLEUS_MARK = "•"
+
+
+@dataclass(frozen=True)
+class Syllables:
+    """Rules in the syntax of ``regex``, in which V stands for a vowel letter and C for any other.
+
+    >>> Syllables(diphthongs="au|ei").count(pa.array(["auto", "museum", "3d"])).tolist()
+    [2.0, 3.0, nan]
+    """
+
+    #: Letters that make one syllable together. Each other vowel letter makes its own.
+    diphthongs: str | None = None
+    #: Replacements, made in order before counting, that remove silent vowels and mend the rest.
+    respellings: tuple[tuple[str, str], ...] = ()
+    #: The words that truly have no syllable. Others without a vowel are abbreviations: unknown.
+    vowelless: tuple[str, ...] = ()
+    vowels: str = VOWELS
+    script: str = "Latin"
+
+    def count(self, forms: pa.Array) -> Floats:
+        forms = as_strings(forms).fill_null("")
+        counts: Floats = (
+            pc.count_substring(rewrite(forms, self._mark_nuclei), _NUCLEUS_MARK)
+            .to_numpy()
+            .astype(np.float64)
+        )
+        spelt_out = pc.match_substring_regex(forms, rf"^[\p{{{self.script}}}\p{{M}}'’ʼ‐‑-]+$")
+        counts[(counts == 0) | ~spelt_out.to_numpy(zero_copy_only=False)] = np.nan
+        counts[pc.is_in(forms, as_strings(self.vowelless)).to_numpy(zero_copy_only=False)] = 0
+        return counts
+
+    def _mark_nuclei(self, text: str) -> str:
+        import regex
+
+        nucleus = f"{self.diphthongs}|V" if self.diphthongs else "V"
+        classes = {ord("V"): f"[{self.vowels}]", ord("C"): rf"[^\W{self.vowels}]"}
+        for pattern, replacement in (*self.respellings, (nucleus, _NUCLEUS_MARK)):
+            text = regex.sub(pattern.translate(classes), replacement, text, concurrent=False)
+        return text

@@ -1,0 +1,30 @@
+"""Finnish and Hungarian."""
+
+from typing import ClassVar
+
+from ngramlab_plugins.languages.named import NamedLanguage
+from ngramlab_plugins.languages.syllables import Syllables
+
+
+class Finnish(NamedLanguage):
+    """Finnish. A colon or apostrophe inside a word (EU:n, vaa'an) belongs to it."""
+
+    name: ClassVar[str] = "fi"
+    aliases: ClassVar[tuple[str, ...]] = ("finnish",)
+    inner: ClassVar[str] = "'’:"
+    known_abbreviations: ClassVar[str] = "esim jne ks mm ns nk ym yms vrt"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        diphthongs=r"(V)\1|Vi|[aeio]u|[äöei]y|uo|yö|(?<=\bC*)ie|(?<=[kmtv])ie"
+    )
+
+
+class Hungarian(NamedLanguage):
+    """Hungarian."""
+
+    name: ClassVar[str] = "hu"
+    aliases: ClassVar[tuple[str, ...]] = ("hungarian",)
+    code_page: ClassVar[str] = "cp1250"
+    known_abbreviations: ClassVar[str] = "Dr Kft dr ifj ill kb ld pl stb ún vö"
+    syllable_rules: ClassVar[Syllables] = Syllables(
+        respellings=(("(?<=[glnt])y", "j"),), vowelless=("s",)
+    )
