@@ -1,0 +1,123 @@
+"""Spearman correlations of resamples, without sorting any resample.
+
+Words are ordered once. In a resample, a value that was drawn ``tied`` times, with ``below`` draws
+of smaller values, has the average rank ``below + (tied + 1) / 2``. Doubled and centred, that is the
+whole number ``2 * below + tied - words``, which is what "rank" means here.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ngramlab.compiled import kernel, prefetch
+from ngramlab.lazy import Floats, Ints
+from ngramlab.stats.draws import LANES
+
+_AHEAD = 12
+# Sums over millions of words pass 2^53. Adding them up in stretches keeps 15 digits, and it takes
+# 12 to tell a perfect correlation from a high one.
+STRETCH = 4096
+
+
+def pearson(products: Floats, squares: Floats, other_squares: Floats) -> Floats:
+    """Return correlations from centred sums; NaN where a variable is constant."""
+    with np.errstate(invalid="ignore"):
+        return np.clip(products / np.sqrt(squares * other_squares), -1, 1)
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """A variable's ranks in a batch of resamples."""
+
+    table: Ints  #: By tie group and lane.
+    squares: Floats  #: The sum of squared ranks, by lane.
+
+
+class Variable:
+    """A column whose ranks are looked up. That is quickest where it has few distinct values."""
+
+    def __init__(self, values: Floats) -> None:
+        distinct, group = np.unique(values, return_inverse=True)
+        self.group, self._groups = group.astype(np.uint32), len(distinct)
+
+    def ranks(self, draws: Ints) -> Ranks:
+        table = np.zeros((self._groups, LANES), np.int32)
+        return Ranks(table, _rank_groups(draws, self.group, table).sum(axis=0))
+
+
+class Walk:
+    """The words in the order of x, along which x's ranks are running sums and are never stored."""
+
+    def __init__(self, x: Floats, y: Variable, z: Variable) -> None:
+        self._order = np.argsort(x, kind="stable").astype(np.uint32)
+        ordered = x[self._order]
+        self._ends = np.flatnonzero(np.r_[ordered[1:] != ordered[:-1], True]).astype(np.uint32) + 1
+        self._y, self._z = y.group[self._order], z.group[self._order]
+
+    def correlations(self, draws: Ints, y: Ranks, z: Ranks) -> Floats:
+        """Return Spearman's ρ of y with x, y with z and x with z, by lane."""
+        sums = _walk(draws, self._order, self._ends, self._y, y.table, self._z, z.table)
+        xx, yx, yz, xz = sums.sum(axis=0)
+        yy, zz = y.squares, z.squares
+        return pearson(np.array([yx, yz, xz]), np.array([yy, yy, xx]), np.array([xx, zz, zz]))
+
+
+# The kernels take the number of lanes from the array: given a constant, LLVM unrolls the loops over
+# lanes and then fails to vectorise them, which halves the speed.
+
+
+@kernel
+def _rank_groups(draws: Ints, group: Ints, table: Ints) -> Floats:
+    """Fill a table of zeros with each tie group's ranks; return the sums of squares, by stretch."""
+    words, lanes = draws.shape
+    for word in range(words):
+        row = group[word]
+        for lane in range(lanes):
+            table[row, lane] += draws[word, lane]
+    squares = np.zeros((len(table) // STRETCH + 1, LANES))
+    below = np.zeros(LANES, np.int32)
+    for row in range(len(table)):
+        stretch = row // STRETCH
+        for lane in range(lanes):
+            tied = table[row, lane]
+            rank = np.int32(2 * below[lane] + tied - words)
+            table[row, lane] = rank
+            below[lane] += tied
+            squares[stretch, lane] += np.float64(tied) * rank * rank
+    return squares
+
+
+@kernel
+def _walk(
+    draws: Ints, order: Ints, ends: Ints, y_group: Ints, y_ranks: Ints, z_group: Ints, z_ranks: Ints
+) -> Floats:
+    """Return the sums of the rank products xx, yx, yz and xz, by stretch and lane.
+
+    ``order`` lists the words by x, ``ends`` says where each run of equal x ends in it, and the
+    groups of y and z are in that order too.
+    """
+    words, lanes = draws.shape
+    sums = np.zeros((words // STRETCH + 1, 4, LANES))
+    # A run's rank is the running sum after adding the run's draws once; they are then added again.
+    running, ranks = np.zeros(LANES, np.int32), np.zeros(LANES, np.int32)
+    for lane in range(lanes):
+        running[lane] = -words
+    start = np.uint32(0)
+    for end in ends:
+        for at in range(start, end):
+            prefetch(draws, np.int64(order[min(at + _AHEAD, words - 1)]) * LANES)
+            word = order[at]
+            for lane in range(lanes):
+                ranks[lane] = (running[lane] if at == start else ranks[lane]) + draws[word, lane]
+        for at in range(start, end):
+            word, y_row, z_row, stretch = order[at], y_group[at], z_group[at], at // STRETCH
+            for lane in range(lanes):
+                weight, x = np.float64(draws[word, lane]), np.float64(ranks[lane])
+                y, z = np.float64(y_ranks[y_row, lane]), np.float64(z_ranks[z_row, lane])
+                running[lane] += 2 * draws[word, lane]
+                sums[stretch, 0, lane] += weight * x * x
+                sums[stretch, 1, lane] += weight * x * y
+                sums[stretch, 2, lane] += weight * z * y
+                sums[stretch, 3, lane] += weight * x * z
+        start = end
+    return sums
