@@ -125,7 +125,7 @@ class SampleFacts:
     without_outcome: int  # passed the filters, but were dropped as they have no value
     negated: bool  # the outcome falls with surprisal, so the correlations are of its negative
     zero_bit_share: float  # of `words`, those with 0 bits in context
-    scores: Mapping[str, float]  # Petrini et al.'s eta, psi and omega, and Kendall's tau
+    scores: Mapping[str, float]  # Petrini et al.'s eta, Psi and Omega, and Kendall's tau
     unigram_bins: Bins
     context_bins: Bins
     head: pa.Table  # the most frequent: word, count, outcome, unigram_bits, context_bits

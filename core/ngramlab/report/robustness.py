@@ -1,0 +1,135 @@
+"""Which of the analyst's choices change the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ngramlab.report.findings import ModelFacts
+from ngramlab.report.rows import Row, distinct, grouped, variants
+from ngramlab.report.wording import counted, listed, part_of, printable
+
+KIND, VARIANT = "kind of correlation", "partial variant"
+
+
+@dataclass(frozen=True)
+class Specification:
+    """A comparison, and the option that it took for each choice that applies to it."""
+
+    row: Row
+    options: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a choice does within sets of comparisons that differ in nothing else."""
+
+    choice: str
+    options: list[str]
+    sets: int
+    changed: int  # sets with more than one verdict
+    reversed: int  # sets with a verdict for each predictor
+
+
+def specifications(rows: list[Row], models: Sequence[ModelFacts]) -> list[Specification]:
+    """Return the comparisons that a grid made; a list of partial variants is a grid of all."""
+    by_name = {model.name: model for model in models}
+    several_variants = len(variants(rows)) > 1
+    rows = [row for row in rows if several_variants or by_name[row.model].grid]
+    used = [by_name[name] for name in distinct(row.model for row in rows)]
+    settings = {model.name: _model_options(model, used) for model in used}
+    return [
+        Specification(
+            row,
+            settings[row.model]
+            | {
+                "corpus size": row.size,
+                "number of words": "all" if row.top is None else f"top {row.top:,}",
+                KIND: row.kind,
+            }
+            | ({VARIANT: row.partial} if row.partial else {}),
+        )
+        for row in rows
+    ]
+
+
+def _model_options(model: ModelFacts, models: list[ModelFacts]) -> dict[str, str]:
+    if model.values:
+        return {"model": model.name}
+    namesakes = [other for other in models if other.smoothing == model.smoothing]
+    telling = ", ".join(
+        f"{name} {value}"
+        for name, value in model.smoothing_settings.items()
+        if any(other.smoothing_settings.get(name, value) != value for other in namesakes)
+    )
+    return {
+        "model": model.grid or model.name,
+        "order": str(model.order),
+        "smoothing": f"{model.smoothing} ({telling})" if telling else model.smoothing,
+        "weighting": model.weighting,
+        "minimum count": f"{model.min_count:,}",
+    }
+
+
+def varied(specs: list[Specification]) -> dict[str, list[str]]:
+    """Return the options of each choice that has several."""
+    options = {
+        choice: distinct(spec.options[choice] for spec in specs if choice in spec.options)
+        for choice in distinct(choice for spec in specs for choice in spec.options)
+    }
+    return {choice: taken for choice, taken in options.items() if len(taken) > 1}
+
+
+def effects(specs: list[Specification]) -> list[Effect]:
+    """Vary one choice at a time. The choice that most often changes the verdict comes first."""
+    defined = [spec for spec in specs if spec.row.verdict != "undefined"]
+    found = [
+        _effect(choice, options, defined)
+        for choice, options in varied(specs).items()
+        if choice != "model"  # a name for several settings, and no choice of its own
+    ]
+    return sorted((e for e in found if e.sets), key=lambda effect: -effect.changed / effect.sets)
+
+
+def _effect(choice: str, options: list[str], specs: list[Specification]) -> Effect:
+    ignored = {choice}
+    if choice == KIND:
+        # A plain correlation has no variant, so it is set against the first one.
+        first = {None, *variants(spec.row for spec in specs)[:1]}
+        specs = [spec for spec in specs if spec.row.partial in first]
+        ignored.add(VARIANT)
+    alike = grouped(
+        (spec for spec in specs if choice in spec.options),
+        lambda spec: tuple(item for item in spec.options.items() if item[0] not in ignored),
+    )
+    verdicts = [
+        {spec.row.verdict for spec in members}
+        for members in alike.values()
+        if len({spec.options[choice] for spec in members}) > 1
+    ]
+    return Effect(
+        choice,
+        [printable(option) for option in options],
+        sets=len(verdicts),
+        changed=sum(len(found) > 1 for found in verdicts),
+        reversed=sum({"context", "frequency"} <= found for found in verdicts),
+    )
+
+
+def robustness_statement(specs: list[Specification]) -> str | None:
+    """Say which choices change the verdict and which never do."""
+    found = effects(specs)
+    if not found:
+        return None
+    changing = [
+        f"the {effect.choice} (in {part_of(effect.changed, effect.sets, 'set')})"
+        for effect in found
+        if effect.changed
+    ]
+    harmless = [f"the {effect.choice}" for effect in found if not effect.changed]
+    lead = (
+        f"Among sets of the grid's {counted(len(specs), 'comparison')} that differ in one choice "
+        "alone, the verdict"
+    )
+    if not changing:
+        return f"{lead} never changes with {listed(harmless, 'or')}."
+    rest = f" It never changes with {listed(harmless, 'or')}." if harmless else ""
+    return f"{lead} changes with {listed(changing)}.{rest}"

@@ -1,0 +1,124 @@
+"""The summary that a run prints. All text goes through `_text`, so none is read as markup."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ngramlab.report.findings import Findings, Selection
+from ngramlab.report.reading import read
+from ngramlab.report.rows import (
+    Row,
+    distinct,
+    distinct_rows,
+    grouped,
+    interval_level,
+    variants,
+    with_first_variant,
+)
+from ngramlab.report.verdict import Answer, answers
+from ngramlab.report.wording import (
+    capitalized,
+    decimal,
+    integer,
+    percent,
+    printable,
+    quoted,
+)
+
+MOST_LINES = 42  # the paper's Figure 1
+_VERDICT_STYLES = {"context": "bold magenta", "frequency": "blue"}
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def summary(findings: Findings) -> RenderableType:
+    """Return the words kept and dropped, the tables, the warnings and, last, the verdict."""
+    reading = read(findings)
+    parts: list[RenderableType] = []
+    for selection in reading.selections:
+        parts += [*_selection(selection), Text()]
+    parts += [_table(conclusion.answer) for conclusion in reading.conclusions]
+    for label, style, warnings in [
+        ("Warning: ", "yellow", reading.warnings),
+        ("Check the settings: ", "bold red", reading.wrong_settings),
+    ]:
+        for warning in warnings:
+            parts += [Text.assemble((label, style), _text(warning)), Text()]
+    for conclusion in reading.conclusions:
+        parts += [_text(conclusion.answer.sentence, "bold"), *map(_text, conclusion.remarks)]
+    return Group(*parts)
+
+
+def correlation_table(correlations: pa.Table) -> RenderableType:
+    """Return a compact table for each analysis and outcome."""
+    return Group(*map(_table, answers(distinct_rows(correlations))))
+
+
+def _selection(selection: Selection) -> Iterator[RenderableType]:
+    yield _text(f"Most frequent words in the analysis {quoted(selection.analysis)}", "bold")
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(overflow="fold")
+    grid.add_column(overflow="fold")
+    grid.add_row(Text("kept", "dim"), _text(" ".join(selection.kept)))
+    for step in selection.steps:
+        label = _text(f"{step.removed:,} dropped by {step.name}", "dim")
+        grid.add_row(label, _text(" ".join(step.dropped)))
+    yield grid
+
+
+def _table(answer: Answer) -> RenderableType:
+    every = answer.rows + answer.controls
+    rows = with_first_variant(every)
+    kinds = distinct(row.kind for row in rows)
+    lines = list(grouped(rows, lambda row: (row.size, row.model, row.words)).values())[:MOST_LINES]
+    several_sizes = len({row.size for row in rows}) > 1
+    header = _grid(kinds)
+    header.add_row("", "", *(cell for kind in kinds for cell in (kind, "", "")), style="dim")
+    header.add_row("words", "cover", *["1-gram", "context", "favours"] * len(kinds), style="dim")
+    parts: list[RenderableType] = [_text(capitalized(answer.subject), "bold"), header]
+    # A name gets a line of its own, so that the numbers fit 80 columns however long it is.
+    for (size, model), own in grouped(lines, lambda line: (line[0].size, line[0].model)).items():
+        control = " (a control on shuffled text)" * own[0][0].shuffled
+        grid = _grid(kinds)
+        for line in own:
+            cells = [cell for kind in kinds for cell in _cells(line, kind)]
+            grid.add_row(integer(line[0].words), percent(line[0].coverage, 0), *cells)
+        parts += [_text(f"{size}, " * several_sizes + model + control), grid]
+    notes = ["Spearman’s ρ."]
+    if level := interval_level(rows):
+        notes.append(f"Verdicts are from {level} intervals of the difference.")
+    if used := variants(rows):
+        notes.append(f"Partial: {used[0]}.")
+    if weightings := distinct(row.weighting for row in rows if row.weighting):
+        notes.append(f"Weighting: {', '.join(weightings)}.")
+    if unseen := len(every) - sum(map(len, lines)):
+        notes.append(f"Not shown: {unseen:,} of {len(every):,} rows.")
+    return Group(*parts, _text(" ".join(notes), "dim"), Text())
+
+
+def _grid(kinds: list[str]) -> Table:
+    # On a narrow terminal a number is folded, never cut short.
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(justify="right", width=11, overflow="fold")
+    grid.add_column(justify="right", width=5, overflow="fold")
+    for _ in kinds:
+        grid.add_column(justify="right", width=9, overflow="fold")
+        grid.add_column(justify="right", width=7, overflow="fold")
+        grid.add_column(width=10, overflow="fold")
+    return grid
+
+
+def _cells(line: list[Row], kind: str) -> list[Text]:
+    row = next((row for row in line if row.kind == kind), None)
+    if row is None:
+        return [Text()] * 3
+    style = "dim" if row.shuffled else _VERDICT_STYLES.get(row.verdict, "")
+    return [
+        *(Text(decimal(rho)) for rho in (row.rho_unigram, row.rho_context)),
+        Text(row.verdict, style),
+    ]
