@@ -1,4 +1,4 @@
-"""The cost of a bootstrap replicate, against scipy. Run by hand: python tests/benchmarks/bootstrap.py
+"""The cost of a bootstrap replicate, against scipy. Run this file as a script.
 
 Both sides compute, on one core, the plain correlations and one partial variant for both predictors.
 The scipy side draws row numbers, gathers the rows, and for the residual variants fits the lines
@@ -15,9 +15,10 @@ import time
 from statistics import median
 
 import numpy as np
-from scipy.stats import spearmanr
-
 from ngramlab.stats.comparison import PARTIALS, compare_predictors
+from ngramlab.stats.draws import LANES
+from scipy.stats import spearmanr
+from threadpoolctl import threadpool_limits
 
 SIZES = (25_000, 800_000)
 TURNS = 5
@@ -78,7 +79,7 @@ def our_seconds(data, partial, workers=1, clock=time.process_time):
         return clock() - start
 
     budget = 400_000_000 if partial == "ranks-first" else 25_000_000
-    replications = 32 * max(1, budget // len(data[0]) // 32)
+    replications = LANES * max(1, budget // len(data[0]) // LANES)
     return (seconds(replications) - seconds(0)) / replications
 
 
@@ -96,8 +97,6 @@ def row(job, against, words, turns, target):
 
 
 def measure() -> list[dict]:
-    from threadpoolctl import threadpool_limits
-
     rows = []
     our_seconds(word_list(SIZES[0]), "raw-residuals")  # Loads the kernels.
     for words in SIZES:

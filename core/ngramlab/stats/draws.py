@@ -9,9 +9,9 @@ from ngramlab.lazy import Ints
 
 #: Replicates are drawn and evaluated side by side, so that the loops over them use vector
 #: instructions, and every look-up by word is paid once for all of them.
-LANES = 32
+LANES = 64
 _BITS = 10
-_BLOCK = 1 << _BITS  # The rows of so many words fit the processor's fastest cache.
+_BLOCK = 1 << _BITS  # The rows of so many words stay in the cache while they are picked.
 _PICKS = 64 // _BITS
 
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from ngramlab.compiled import kernel, prefetch
 from ngramlab.lazy import Floats, Ints
-from ngramlab.stats.draws import LANES
 
 _AHEAD = 12
 # Sums over millions of words pass 2^53. Adding them up in stretches keeps 15 digits, and it takes
@@ -41,7 +40,7 @@ class Variable:
         self.group, self._groups = group.astype(np.uint32), len(distinct)
 
     def ranks(self, draws: Ints) -> Ranks:
-        table = np.zeros((self._groups, LANES), np.int32)
+        table = np.zeros((self._groups, draws.shape[1]), np.int32)
         return Ranks(table, _rank_groups(draws, self.group, table).sum(axis=0))
 
 
@@ -74,8 +73,8 @@ def _rank_groups(draws: Ints, group: Ints, table: Ints) -> Floats:
         row = group[word]
         for lane in range(lanes):
             table[row, lane] += draws[word, lane]
-    squares = np.zeros((len(table) // STRETCH + 1, LANES))
-    below = np.zeros(LANES, np.int32)
+    squares = np.zeros((len(table) // STRETCH + 1, lanes))
+    below = np.zeros(lanes, np.int32)
     for row in range(len(table)):
         stretch = row // STRETCH
         for lane in range(lanes):
@@ -97,15 +96,15 @@ def _walk(
     groups of y and z are in that order too.
     """
     words, lanes = draws.shape
-    sums = np.zeros((words // STRETCH + 1, 4, LANES))
+    sums = np.zeros((words // STRETCH + 1, 4, lanes))
     # A run's rank is the running sum after adding the run's draws once; they are then added again.
-    running, ranks = np.zeros(LANES, np.int32), np.zeros(LANES, np.int32)
+    running, ranks = np.zeros(lanes, np.int32), np.zeros(lanes, np.int32)
     for lane in range(lanes):
         running[lane] = -words
     start = np.uint32(0)
     for end in ends:
         for at in range(start, end):
-            prefetch(draws, np.int64(order[min(at + _AHEAD, words - 1)]) * LANES)
+            prefetch(draws, order[min(at + _AHEAD, words - 1)] * lanes)
             word = order[at]
             for lane in range(lanes):
                 ranks[lane] = (running[lane] if at == start else ranks[lane]) + draws[word, lane]

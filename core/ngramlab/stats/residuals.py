@@ -39,7 +39,7 @@ def spearman(draw: Ints, first: Ranked, second: Ranked) -> float:
 
 @kernel
 def _fit_line(weights: Ints, target: Floats, control: Floats) -> tuple[float, float, float]:
-    """Return the two means and the slope. The slope is NaN if the fit leaves only rounding noise."""
+    """Return the two means and the slope, which is NaN if the fit leaves only rounding noise."""
     # Measuring from a point that was drawn makes the spread of a constant exactly zero.
     origin = 0
     while weights[origin] == 0:

@@ -18,7 +18,7 @@ def sort_by_key(keys: Floats, rows: Ints) -> None:
     """
     spare_keys, spare_rows = np.empty(len(keys)), np.empty(len(keys), np.uint32)
     buckets, places = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32)
-    crowded = [(np.int64(0), np.int64(len(keys)))]
+    crowded = [(0, len(keys))]
     while crowded:
         start, end = crowded.pop()
         part, part_rows, size = keys[start:end], rows[start:end], end - start
@@ -34,7 +34,7 @@ def sort_by_key(keys: Floats, rows: Ints) -> None:
             places[buckets[at]] += 1
         place = 0
         for bucket in range(size):
-            filling = np.int64(places[bucket])
+            filling = places[bucket]
             places[bucket] = place
             if filling > _SMALL:
                 crowded.append((start + place, start + place + filling))
