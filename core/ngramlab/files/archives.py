@@ -5,7 +5,9 @@ from __future__ import annotations
 import io
 import posixpath
 import threading
+from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
@@ -178,7 +180,8 @@ class Tar:
         if not cursor.file.seekable():
             self._hold_on_the_way(cursor, name)
         cursor.seek(member.offset_data)
-        yield from cursor.chunks(member.size)
+        with suppress(GeneratorExit):  # A member that is left half read spoils no cursor.
+            yield from cursor.chunks(member.size)
         with self._lock:
             self._idle = [cursor, *self._idle][:_IDLE_CURSORS]
 
@@ -195,8 +198,6 @@ class Tar:
         return held
 
     def _hold_on_the_way(self, cursor: _Cursor, goal: str) -> None:
-        from bisect import bisect_left
-
         def is_near(name: str) -> bool:
             # Members just before the goal are what other threads are about to ask for.
             ahead = self._turn[name] - self._turn[goal]

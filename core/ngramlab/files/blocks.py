@@ -10,22 +10,21 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from ngramlab.errors import InputError
-from ngramlab.files.decoding import ENCODING_FIX, can_be_cut, open_lines, to_utf8
+from ngramlab.files.decoding import ENCODING_FIX, EncodingRule, can_be_cut, open_lines, to_utf8
 from ngramlab.files.sources import Piece, Source
 from ngramlab.files.streams import CHUNK
 
 BLOCK_BYTES = 2 << 20
-#: The longest line or record; in running text, the longest stretch without white space.
+#: The longest line or record; in running text, the longest word.
 MAX_RECORD_BYTES = 128 << 20
 
-_LINE_END = re.compile(rb"\n")
+LINE_END = re.compile(rb"\n")
 # A run of white space stays whole, so that an empty line is never cut in two.
 _WORD_START = re.compile(rb"\s(?=\S)")
+_LONGEST_BOUNDARY = 64
 # Files that were joined keep their byte-order marks.
-_STRAY_MARK = {
-    _LINE_END: re.compile(rb"\xef\xbb\xbf(?<![^\n]...)", re.DOTALL),
-    _WORD_START: re.compile(rb"\xef\xbb\xbf(?<!\S...)", re.DOTALL),
-}
+_MARK_BEFORE_LINE = re.compile(rb"\xef\xbb\xbf(?<![^\n]...)")
+_MARK_BEFORE_WORD = re.compile(rb"\xef\xbb\xbf(?<!\S...)")
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Block:
 
     data: bytes
     source: Source
-    encoding: str | None = None
+    encoding: EncodingRule = None
     #: How many bytes of the opened file come before it.
     position: int = 0
 
@@ -54,12 +53,13 @@ class Block:
         )
 
 
-def split_lines(source: Source, size: int) -> list[Piece]:
+def split_lines(source: Source, size: int, *, after: re.Pattern[bytes] = LINE_END) -> list[Piece]:
     """Cut a file between lines into byte ranges of about ``size``.
 
-    A compressed file, a member of an archive and a file in UTF-16 are one piece.
+    A compressed file, a member of an archive and a file in UTF-16 are one piece. For records
+    of several lines, ``after`` matches the last few bytes of one, up to its line feed.
     """
-    return _split(source, size, _LINE_END)
+    return _split(source, size, after)
 
 
 def split_text(source: Source, size: int) -> list[Piece]:
@@ -68,13 +68,17 @@ def split_text(source: Source, size: int) -> list[Piece]:
 
 
 def read_blocks(
-    piece: Piece, encoding: str | None = None, size: int | None = None
+    piece: Piece,
+    encoding: EncodingRule = None,
+    size: int | None = None,
+    *,
+    after: re.Pattern[bytes] = LINE_END,
 ) -> Iterator[Block]:
     """Yield a piece from ``split_lines`` as whole lines, about ``size`` bytes at a time.
 
     Every line ends in a bare LF, and byte-order marks are gone. No block is empty.
     """
-    for block in _read(piece, encoding, size or BLOCK_BYTES, _LINE_END):
+    for block in _read(piece, encoding, size or BLOCK_BYTES, after):
         data = block.data if block.data.endswith(b"\n") else block.data + b"\n"
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n")
@@ -82,7 +86,7 @@ def read_blocks(
 
 
 def read_text(
-    piece: Piece, encoding: str | None = None, size: int | None = None
+    piece: Piece, encoding: EncodingRule = None, size: int | None = None
 ) -> Iterator[Block]:
     """Yield a piece from ``split_text`` in blocks that end after a whole run of white space."""
     return _read(piece, encoding, size or BLOCK_BYTES, _WORD_START)
@@ -93,7 +97,14 @@ def line_number(piece: Piece, line_within_piece: int) -> int:
     return _lines_before(piece.source, None, piece.start) + line_within_piece
 
 
-def _lines_before(source: Source, encoding: str | None, position: int) -> int:
+def too_long(what: str, source: Source, line: int | None) -> InputError:
+    """Make the error for a record of more than ``MAX_RECORD_BYTES``."""
+    cause = f"this {what} is longer than the limit of {MAX_RECORD_BYTES >> 20} MB"
+    fix = "check that the file is in the reader's format, or divide the text."
+    return InputError(cause, file=source, line=line, fix=fix)
+
+
+def _lines_before(source: Source, encoding: EncodingRule, position: int) -> int:
     if not position:
         return 0
     with open_lines(source, encoding) as (file, _):
@@ -115,7 +126,7 @@ def _split(source: Source, size: int, boundary: re.Pattern[bytes]) -> list[Piece
 
 
 def _read(
-    piece: Piece, encoding: str | None, size: int, boundary: re.Pattern[bytes]
+    piece: Piece, encoding: EncodingRule, size: int, boundary: re.Pattern[bytes]
 ) -> Iterator[Block]:
     source, position = piece.source, piece.start
     with open_lines(source, encoding) as (file, actual):
@@ -142,7 +153,8 @@ def _read(
                 block = Block(raw, source, encoding, position)
                 raise block.error(cause, offset=error.start, fix=ENCODING_FIX) from None
             if codecs.BOM_UTF8[:1] in data:
-                data = _STRAY_MARK[boundary].sub(b"", data)
+                mark = _MARK_BEFORE_WORD if boundary is _WORD_START else _MARK_BEFORE_LINE
+                data = mark.sub(b"", data)
             if data:
                 yield Block(data, source, encoding, position)
             position += len(raw)
@@ -156,12 +168,9 @@ def _read_to(boundary: re.Pattern[bytes], file: io.BufferedReader, place: Block)
         parts.append(file.read(found.end() - len(last) if found else len(ahead)))
         length += len(parts[-1])
         if length > MAX_RECORD_BYTES:
-            what = "line" if boundary is _LINE_END else "stretch without white space"
-            raise place.error(
-                f"this {what} is longer than the limit of {MAX_RECORD_BYTES >> 20} MB",
-                fix="check that the file is in the reader's format.",
-            )
+            what = {LINE_END: "line", _WORD_START: "word"}.get(boundary, "record")
+            raise too_long(what, place.source, place.line())
         if found:
             break
-        last = ahead[-1:]
+        last = (last + ahead)[-_LONGEST_BOUNDARY:]
     return b"".join(parts)

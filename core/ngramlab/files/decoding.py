@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
@@ -14,7 +14,6 @@ from ngramlab.errors import InputError
 from ngramlab.files.sources import Source
 from ngramlab.files.streams import CHUNK, as_file
 from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import np, pa
 
 # UTF-32's little-endian mark begins with UTF-16's.
 _MARKS = {
@@ -43,6 +42,8 @@ def _known(encoding: str) -> str:
 
 #: A setting that names a text encoding.
 Encoding = Annotated[str, AfterValidator(_known)]
+#: An encoding, or a function that finds the one declared in a file's first bytes. None is UTF-8.
+EncodingRule = str | Callable[[bytes], str | None] | None
 
 
 def can_be_cut(head: bytes) -> bool:
@@ -52,15 +53,16 @@ def can_be_cut(head: bytes) -> bool:
 
 
 @contextmanager
-def open_lines(source: Source, encoding: str | None) -> Iterator[tuple[io.BufferedReader, str]]:
+def open_lines(source: Source, rule: EncodingRule) -> Iterator[tuple[io.BufferedReader, str]]:
     """Open a file as bytes that can be cut at ASCII white space, and name their encoding.
 
-    A byte-order mark overrules ``encoding``.
+    A byte-order mark overrules the ``rule``.
     """
     with source.open() as file:
         head = file.peek()
         marked = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
-        encoding = codecs.lookup(marked or encoding or "utf-8").name.removesuffix("-sig")
+        given = marked or (rule(head) if callable(rule) else rule)
+        encoding = codecs.lookup(given or "utf-8").name.removesuffix("-sig")
         is_wide = encoding.startswith(("utf-16", "utf-32"))
         if b"\0" in head and not is_wide:
             raise InputError(
@@ -93,19 +95,19 @@ def _recoded(file: io.BufferedReader, encoding: str, source: Source) -> Iterator
         yield text.encode()
 
 
+def check_utf8(data: bytes | memoryview) -> None:
+    """Raise ``UnicodeDecodeError`` unless the bytes are valid UTF-8."""
+    if len(data) >= _SMALL:
+        from ngramlab.files.utf8 import is_utf8
+
+        if is_utf8(data):
+            return
+    str(data, "utf-8")
+
+
 def to_utf8(data: bytes, encoding: str) -> bytes:
     """Return the same text as valid UTF-8, or raise ``UnicodeDecodeError``."""
     if encoding != "utf-8":
         return data.decode(encoding).encode()
-    if len(data) < _SMALL or not _is_utf8(data):
-        data.decode()
+    check_utf8(data)
     return data
-
-
-def _is_utf8(data: bytes) -> bool:
-    parts = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
-    try:
-        pa.Array.from_buffers(pa.large_string(), 1, parts).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True

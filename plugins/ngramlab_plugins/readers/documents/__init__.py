@@ -1,9 +1,17 @@
 """Readers of running text, from plain files to TEI."""
 
 import ngramlab
+
+from ngramlab_plugins.readers.documents.csv import Csv
+from ngramlab_plugins.readers.documents.demo import Demo
+from ngramlab_plugins.readers.documents.jsonl import JsonLines
+from ngramlab_plugins.readers.documents.leipzig import Leipzig
+from ngramlab_plugins.readers.documents.parquet import Parquet
 from ngramlab_plugins.readers.documents.plain import Lines, Text
+from ngramlab_plugins.readers.documents.tei import Tei
+from ngramlab_plugins.readers.documents.wikiextractor import WikiExtractor
 
 
 @ngramlab.hookimpl
 def ngramlab_components() -> list[type[ngramlab.Component]]:
-    return [Text, Lines]
+    return [Text, Lines, JsonLines, Csv, Parquet, Tei, Leipzig, WikiExtractor, Demo]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from pydantic import Field
-
 import ngramlab
 from ngramlab.files.decoding import Encoding
 from ngramlab.files.formats import select_files
+from ngramlab.lazy import np
+from pydantic import Field
 
 
 class FileReader(ngramlab.Reader):
@@ -29,3 +29,9 @@ class EncodedReader(FileReader):
         description="The encoding of files without a byte-order mark, such as cp1252. "
         "Default: UTF-8.",
     )
+
+
+def texts_of(documents: list[bytes]) -> ngramlab.Texts:
+    """Make a batch of whole documents that are UTF-8 already."""
+    lengths = np.fromiter(map(len, documents), np.int64, len(documents))
+    return ngramlab.Texts(b"".join(documents), lengths.cumsum())

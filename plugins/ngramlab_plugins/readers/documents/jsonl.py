@@ -1,0 +1,141 @@
+"""JSON Lines. Arrow parses regular blocks; Python takes the others, and words the errors."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import ngramlab
+from ngramlab.files.blocks import Block, read_blocks, split_lines
+from ngramlab.files.decoding import check_utf8
+from ngramlab.lazy import np, pa
+
+from ngramlab_plugins.readers.documents.base import EncodedReader, texts_of
+from ngramlab_plugins.readers.documents.plain import line_ends
+from ngramlab_plugins.readers.documents.where import RecordReader
+
+_ABSENT = object()
+_DECODER = json.JSONDecoder(strict=False)
+_FORMAT_FIX = 'each line must be one JSON object, such as {"text": "..."}.'
+
+
+class JsonLines(RecordReader, EncodedReader):
+    """One JSON object a line, each a document. `meta.year` names a field inside another."""
+
+    name: ClassVar[str] = "jsonl"
+    suffixes: ClassVar[tuple[str, ...]] = (".jsonl", ".ndjson", ".json")
+
+    def settle(self, sources: list[ngramlab.Source]) -> Self:
+        self.require_fields(sources, self._fields_of_documents)
+        return self
+
+    def split(self, source: ngramlab.Source, size: int) -> list[ngramlab.Piece]:
+        return split_lines(source, size)
+
+    def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Texts]:
+        for block in read_blocks(piece, self.encoding):
+            yield self._read_regular(block) or self._read_by_line(block)
+
+    def _fields_of_documents(self, source: ngramlab.Source) -> Iterator[list[str]]:
+        for block in read_blocks(ngramlab.Piece(source), self.encoding):
+            for _, record in _records(block):
+                yield [*record, *(n for n in self.where if _look_up(record, n) is not _ABSENT)]
+
+    def _read_regular(self, block: Block) -> ngramlab.Texts | None:
+        """Read a block if every line has a text, and the same types as the first."""
+        from pyarrow.json import ParseOptions, ReadOptions, read_json
+
+        starts = np.append(0, line_ends(block.data)[:-1])
+        if (np.frombuffer(block.data, np.uint8)[starts] != ord("{")).any():
+            return None
+        first = next(_records(block))[1] if self.where else {}
+        types = {name: type(_look_up(first, name)) for name in self.where} | {self.field: str}
+        try:
+            table = read_json(
+                pa.BufferReader(block.data),
+                ReadOptions(use_threads=False, block_size=len(block.data) + 1),
+                ParseOptions(pa.schema(_fields(types)), unexpected_field_behavior="ignore"),
+            )
+            while any(map(pa.types.is_struct, table.schema.types)):
+                table = table.flatten()
+            columns = {name: table[name].chunk(0) for name in types}
+        except (pa.ArrowException, KeyError):
+            return None
+        # Arrow gives null alike for a null, for a missing field and for a dot in a field's own name.
+        doubtful = (columns[name] for name in types if name == self.field or "." in name)
+        if len(table) != len(starts) or any(column.null_count for column in doubtful):
+            return None
+        texts = self.chosen(
+            columns[self.field],
+            {name: columns[name] for name in self.where},
+            lambda row, cause, fix: block.error(cause, offset=starts[row], fix=fix),
+        )
+        try:
+            check_utf8(texts.data)  # Some versions of Arrow let half a surrogate pair through.
+        except UnicodeDecodeError:
+            return None
+        return texts
+
+    def _read_by_line(self, block: Block) -> ngramlab.Texts:
+        def blame(offset: int, cause: str, fix: str) -> ngramlab.InputError:
+            return block.error(cause, offset=offset, fix=fix)
+
+        documents = []
+        for offset, record in _records(block):
+            text = _look_up(record, self.field)
+            if text is _ABSENT:
+                raise blame(offset, *self.no_such_column(self.field, record))
+            if not isinstance(text, str | None):
+                raise blame(offset, f"`{self.field}` is not text", "set `field` to one that is.")
+            if self.where:
+                metadata = {name: _look_up(record, name, None) for name in self.where}
+                if not self.keeps(metadata, offset, blame):
+                    continue
+            try:
+                documents.append((text or "").encode())
+            except UnicodeEncodeError as error:
+                half = f"\\u{ord(error.object[error.start]):04x}"
+                cause = f"the text holds half a character ({half}), as a cut emoji leaves"
+                raise blame(offset, cause, "remove that escape.") from None
+        return texts_of(documents)
+
+
+def _records(block: Block) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield the offset and the object of each line that is not blank."""
+    start = 0
+    while end := block.data.find(b"\n", start) + 1:
+        if line := block.data[start:end].strip():
+            try:
+                record = _DECODER.decode(line.decode())
+            except (ValueError, RecursionError) as error:
+                cause = (
+                    f"this line is not valid JSON ({getattr(error, 'msg', 'too large or deep')})"
+                )
+                raise block.error(cause, offset=start, fix=_FORMAT_FIX) from None
+            if not isinstance(record, dict):
+                raise block.error("this line is not a JSON object", offset=start, fix=_FORMAT_FIX)
+            yield start, record
+        start = end
+
+
+def _look_up(record: Any, name: str, default: object = _ABSENT) -> object:
+    if name in record:
+        return record[name]
+    outer, _, inner = name.partition(".")
+    nested = record.get(outer)
+    return _look_up(nested, inner, default) if isinstance(nested, dict) else default
+
+
+def _fields(types: dict[str, type]) -> list[pa.Field]:
+    """Describe dotted names and their Python types to Arrow."""
+    known = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), list: pa.list_(pa.string())}
+    fields = []
+    nested: dict[str, dict[str, type]] = {}
+    for name, kind in types.items():
+        outer, dot, inner = name.partition(".")
+        if dot:
+            nested.setdefault(outer, {})[inner] = kind
+        else:
+            fields.append(pa.field(name, known.get(kind, pa.string())))
+    return fields + [pa.field(name, pa.struct(_fields(inner))) for name, inner in nested.items()]

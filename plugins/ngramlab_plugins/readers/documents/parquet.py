@@ -1,0 +1,118 @@
+"""Parquet, a row group or more to a worker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+import ngramlab
+from ngramlab.files.decoding import check_utf8
+from ngramlab.lazy import pa
+
+from ngramlab_plugins.readers.documents.where import RecordReader, plain
+
+_BATCH_BYTES = 2 << 20
+_MAX_BATCH_ROWS = 1 << 14
+#: Parquet is read from its end, so a file in an archive is held in memory.
+MAX_PACKED_BYTES = 512 << 20
+
+
+class Parquet(RecordReader):
+    """A Parquet table in which each row is a document."""
+
+    name: ClassVar[str] = "parquet"
+    suffixes: ClassVar[tuple[str, ...]] = (".parquet", ".pq")
+
+    def split(self, source: ngramlab.Source, size: int) -> list[ngramlab.Piece]:
+        if source.member or source.size <= size:
+            return [ngramlab.Piece(source)]
+        with _opened(source) as file:
+            pieces, start, filled = [], 0, 0
+            for group in range(file.num_row_groups):
+                if filled >= size:
+                    pieces.append(ngramlab.Piece(source, start, group))
+                    start, filled = group, 0
+                filled += file.metadata.row_group(group).total_byte_size
+        return [*pieces, ngramlab.Piece(source, start)]
+
+    def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Texts]:
+        with _opened(piece.source) as file:
+            names = self._columns(file.schema_arrow, piece.source)
+            groups = [file.metadata.row_group(i) for i in range(file.num_row_groups)[: piece.stop]]
+            row = sum(group.num_rows for group in groups[: piece.start])
+            for index, group in enumerate(groups[piece.start :], piece.start):
+                rows = _BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
+                size = min(max(rows, 1), _MAX_BATCH_ROWS)
+                end = row + group.num_rows
+                wanted = list(dict.fromkeys(names.values()))
+                for batch in file.iter_batches(size, [index], wanted, use_threads=False):
+                    yield self._texts(_flat(pa.Table.from_batches([batch])), names, piece, row)
+                    row += len(batch)
+                if row != end:
+                    raise OSError("rows are missing")
+
+    def _columns(self, schema: pa.Schema, source: ngramlab.Source) -> dict[str, str]:
+        """Find the column for each name in the settings."""
+        known = _flat(pa.Table.from_batches([], schema)).column_names
+        columns = {}
+        for name in (self.field, *self.where):
+            alike = [c for c in known if c == name] or [c for c in known if plain(c) == plain(name)]
+            if len(alike) != 1:
+                cause, fix = self.no_such_column(name, known)
+                cause = f"{len(alike)} columns are named `{name}`" if alike else cause
+                raise ngramlab.InputError(cause, file=source, fix=fix)
+            columns[name] = alike[0]
+        return columns
+
+    def _texts(
+        self, table: pa.Table, names: dict[str, str], piece: ngramlab.Piece, rows_before: int
+    ) -> ngramlab.Texts:
+        def blame(row: int, cause: str, fix: str) -> ngramlab.InputError:
+            cause = f"row {rows_before + row + 1}: {cause}"
+            return ngramlab.InputError(cause, file=piece.source, fix=fix)
+
+        columns = {name: _decoded(table[column].combine_chunks()) for name, column in names.items()}
+        texts = columns[self.field]
+        if (
+            not any(kind in str(texts.type) for kind in ("string", "binary", "null"))
+            or texts.type.num_fields
+        ):
+            cause = f"`{self.field}` is not text but {texts.type}"
+            raise blame(0, cause, "set `field` to a column of text.")
+        batch = self.chosen(texts, {name: columns[name] for name in self.where}, blame)
+        check_utf8(batch.data)
+        return batch
+
+
+def _decoded(column: pa.Array) -> pa.Array:
+    column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
+@contextmanager
+def _opened(source: ngramlab.Source) -> Iterator[Any]:
+    from pyarrow.parquet import ParquetFile
+
+    with source.open() as file:
+        data = None if file.seekable() else file.read(MAX_PACKED_BYTES + 1)
+    if data and len(data) > MAX_PACKED_BYTES:
+        cause = f"a packed Parquet file may have at most {MAX_PACKED_BYTES >> 20} MB"
+        raise ngramlab.InputError(cause, file=source, fix="unpack it.")
+    try:
+        with (
+            pa.OSFile(str(source.path)) if data is None else pa.BufferReader(data) as stored,
+            ParquetFile(
+                stored, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+            ) as parquet,
+        ):
+            yield parquet
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        cause = f"this is not a whole, sound Parquet file ({str(error).strip()[:200]})"
+        raise ngramlab.InputError(cause, file=source, fix="write or download it again.") from error

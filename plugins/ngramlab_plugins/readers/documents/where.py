@@ -1,0 +1,183 @@
+"""Choosing documents by their metadata."""
+
+from __future__ import annotations
+
+import datetime
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, Self
+from unicodedata import normalize
+
+import ngramlab
+from ngramlab.errors import did_you_mean
+from ngramlab.interfaces.component import invalid
+from ngramlab.lazy import np, pa
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from ngramlab_plugins.readers.documents.base import FileReader
+
+#: Makes the error for a cause and a fix, at the place of the document with that index.
+Blame = Callable[[int, str, str], ngramlab.InputError]
+
+_YEAR_FIRST = re.compile(r"(\d{4})(?:-\d\d$|[-./](\d\d?)[-./](\d\d?)(?!\d))")
+_YEAR_LAST = re.compile(r"\d\d?[-./]\d\d?[-./](\d{4})(?!\d)")
+# `1,850` may be a thousand and more, or less than two.
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?!\d{3}$)")
+_MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none"}
+_DOCUMENTS_SAMPLED = 1000
+
+
+def plain(value: object) -> str:
+    """Return a value or a name as text, without regard to case, composition or outer spaces."""
+    return "" if value is None else normalize("NFC", str(value)).strip().lower()
+
+
+def _number(text: str) -> float | None:
+    """Read a number, or the year of a date.
+
+    >>> _number("2,5"), _number("1850-03-01"), _number("1.3.1850"), _number("about 1850")
+    (2.5, 1850, 1850, None)
+    """
+    if date := _YEAR_FIRST.match(text) or _YEAR_LAST.match(text):
+        return int(date[1])
+    for kind in (int, float):
+        try:
+            return kind(_DECIMAL_COMMA.sub(".", text))
+        except ValueError:
+            continue
+    return None
+
+
+class Range(BaseModel):
+    """Numbers, years or dates from ``min`` to ``max``, both included."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    min: float | datetime.date | None = Field(default=None, description="The lowest value.")
+    max: float | datetime.date | None = Field(default=None, description="The highest value.")
+
+    @model_validator(mode="after")
+    def _is_not_empty(self) -> Self:
+        low: Any = self.min
+        if low is None and self.max is None:
+            raise invalid("this range has no bounds", "give `min`, `max` or both.")
+        if type(low) is type(self.max) and low > self.max:
+            raise invalid("`min` is above `max`", "swap them.")
+        return self
+
+    def holds(self, text: str) -> bool:
+        """Tell whether a value is in the range; raise ``ValueError`` if it cannot be compared."""
+        if text in _MISSING:
+            return False
+        above = self.min is None or _like(self.min, text) >= self.min
+        return bool(above & (self.max is None or _like(self.max, text) <= self.max))
+
+
+def _like(bound: float | datetime.date, text: str) -> Any:
+    if isinstance(bound, datetime.date):
+        if (date := _YEAR_FIRST.match(text)) and date[3]:
+            return datetime.date(*map(int, date.groups()))
+        raise ValueError("it is not a date such as 1850-12-31")
+    if (number := _number(text)) is None or math.isinf(number):
+        raise ValueError("it is not a number or a date")
+    return number
+
+
+Value = bool | int | float | datetime.date | str
+Condition = Value | tuple[Value, ...] | Range
+
+
+def _meets(value: object, condition: Condition) -> bool:
+    if isinstance(value, list):
+        return any(_meets(part, condition) for part in value)
+    text = plain(value)
+    if isinstance(condition, Range):
+        return condition.holds(text)
+    return any(
+        text == plain(wanted) or (isinstance(wanted, int | float) and _number(text) == wanted)
+        for wanted in (condition if isinstance(condition, tuple) else [condition])
+    )
+
+
+class SelectingReader(FileReader):
+    """A reader of documents that have metadata."""
+
+    where: dict[str, Condition] = Field(
+        default_factory=dict,
+        description="Keeps the documents whose metadata meet every condition: a value, a list of "
+        "values or a range, as in `{genre: [novel, drama], year: {min: 1800, max: 1900}}`.",
+    )
+
+    @field_validator("where", mode="before")
+    @classmethod
+    def _check_conditions(cls, where: Any) -> Any:
+        # A fault inside the union would be reported once for each of its members.
+        if not isinstance(where, Mapping):
+            return where
+        for name, given in where.items():
+            if given is None or given in ([], ()):
+                raise invalid(f"`{name}` has no condition", "give a value, a list or a range.")
+        return {
+            n: Range.model_validate(c) if isinstance(c, Mapping) else c for n, c in where.items()
+        }
+
+    def keeps(self, metadata: Mapping[str, object], index: int, blame: Blame) -> bool:
+        """Tell whether one document is chosen. One that lacks a field is not."""
+        verdicts = [self._judge(name, metadata.get(name), index, blame) for name in self.where]
+        return all(verdicts)
+
+    def chosen(
+        self, texts: pa.Array, columns: Mapping[str, pa.Array], blame: Blame
+    ) -> ngramlab.Texts:
+        """Make a batch of the chosen texts, given a column for each condition."""
+        if not self.where:
+            return ngramlab.Texts.of(texts)
+        keep = np.ones(len(texts), bool)
+        for name, column in columns.items():
+            if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+                values, rows = column.to_pylist(), np.arange(len(column))
+            else:
+                coded = column.dictionary_encode(null_encoding="encode")
+                values, rows = coded.dictionary.to_pylist(), np.from_dlpack(coded.indices)
+            first_rows = np.unique(rows, return_index=True)[1].tolist()
+            verdicts = [
+                self._judge(name, *pair, blame) for pair in zip(values, first_rows, strict=True)
+            ]
+            keep &= np.array(verdicts, bool)[rows]
+        return ngramlab.Texts.of(texts.filter(keep))
+
+    def _judge(self, name: str, value: object, index: int, blame: Blame) -> bool:
+        try:
+            return _meets(value, self.where[name])
+        except (ValueError, OverflowError) as error:
+            cause = f"`{name}` is `{str(value)[:60]}` here, which fits no range: {error}"
+            raise blame(index, cause, "correct it, or list the values wanted.") from None
+
+    def require_fields(
+        self,
+        sources: list[ngramlab.Source],
+        fields_of_documents: Callable[[ngramlab.Source], Iterator[Iterable[str]]],
+    ) -> None:
+        """Refuse a condition on a field that none of the files' first documents has."""
+        seen: set[str] = set()
+        for source in sources if self.where else ():
+            for fields in islice(fields_of_documents(source), _DOCUMENTS_SAMPLED):
+                seen.update(fields)
+                if seen.issuperset(self.where):
+                    return
+        if seen and (unknown := next((name for name in self.where if name not in seen), None)):
+            cause = f"`where` asks for `{unknown}`, which the documents do not have"
+            raise ngramlab.InputError(cause, file=sources[0], fix=did_you_mean(unknown, seen))
+
+
+class RecordReader(SelectingReader):
+    """A reader of records, each of which is a document."""
+
+    field: str = Field(default="text", description="The field or column that holds the text.")
+
+    def no_such_column(self, name: str, known: Iterable[str]) -> tuple[str, str]:
+        """Word the cause and the fix for a field that is missing."""
+        setting = "`field`" if name == self.field else "`where`"
+        return f"there is no `{name}` here", f"change {setting}; {did_you_mean(name, known)}"

@@ -1,0 +1,89 @@
+"""The output of WikiExtractor, which looks like XML but is not."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator
+from typing import ClassVar, Self
+
+import ngramlab
+from ngramlab.files.blocks import Block, read_blocks, split_lines
+
+from ngramlab_plugins.readers.documents.base import EncodedReader, texts_of
+from ngramlab_plugins.readers.documents.where import SelectingReader
+
+_CLOSING = re.compile(rb"\n</doc>[ \t\r]{0,8}\n")
+_OPENING = re.compile(rb"\s*(<doc [^\n]*)\n([^\n]*)")
+_TAG_LINE = re.compile(rb"\n(?:<doc [^\n]*|(</doc>)[ \t]*)(?=\n)")
+# Titles are not escaped, so a value ends only where the next attribute or the tag's end follows.
+_ATTRIBUTE = re.compile(r'(\w+)="(.*?)"(?= \w+="|>\s*$)')
+# `html.unescape` alone would also rewrite the `&copy=1` of an address.
+_ESCAPE = re.compile(rb"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});")
+
+
+class WikiExtractor(SelectingReader, EncodedReader):
+    """Wikipedia articles as WikiExtractor writes them, without their title lines."""
+
+    name: ClassVar[str] = "wikiextractor"
+    suffixes: ClassVar[tuple[str, ...]] = tuple(f"wiki_{number:02}" for number in range(100))
+
+    def settle(self, sources: list[ngramlab.Source]) -> Self:
+        self.require_fields(sources, self._fields_of_documents)
+        return self
+
+    def split(self, source: ngramlab.Source, size: int) -> list[ngramlab.Piece]:
+        return split_lines(source, size, after=_CLOSING)
+
+    def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Texts]:
+        return map(self._texts, read_blocks(piece, self.encoding, after=_CLOSING))
+
+    def _fields_of_documents(self, source: ngramlab.Source) -> Iterator[dict[str, str]]:
+        for block in read_blocks(ngramlab.Piece(source), self.encoding, after=_CLOSING):
+            yield from (_attributes(tag) for _, tag, _ in _articles(block))
+
+    def _texts(self, block: Block) -> ngramlab.Texts:
+        def blame(offset: int, cause: str, fix: str) -> ngramlab.InputError:
+            return block.error(cause, offset=offset, fix=fix)
+
+        return texts_of(
+            [
+                _unescaped(body)
+                for offset, tag, body in _articles(block)
+                if not self.where or self.keeps(_attributes(tag), offset, blame)
+            ]
+        )
+
+
+def _articles(block: Block) -> Iterator[tuple[int, bytes, bytes]]:
+    """Yield each article's offset, opening tag and text."""
+    data, position = block.data, 0
+    while opening := _OPENING.match(data, position):
+        tag, first_line = opening.groups()
+        closing = _TAG_LINE.search(data, opening.end(1))
+        if not (closing and closing[1]):
+            cause, fix = "this <doc> is never closed", "extract or copy the file again."
+            raise block.error(cause, offset=opening.start(1), fix=fix)
+        is_title = data.startswith(b"\n\n", opening.end()) or _is_title(first_line, tag)
+        yield opening.start(1), tag, data[opening.end(2 if is_title else 1) : closing.start()]
+        position = closing.end()
+    if rest := data[position:].lstrip():
+        raise block.error(
+            "this line stands outside any <doc>",
+            offset=len(data) - len(rest),
+            fix="if the files were made with --json, use `reader: jsonl`.",
+        )
+
+
+def _is_title(line: bytes, tag: bytes) -> bool:
+    return b' title="%s"' % _unescaped(line.strip()) in _unescaped(tag)
+
+
+def _attributes(tag: bytes) -> dict[str, str]:
+    return dict(_ATTRIBUTE.findall(_unescaped(tag[:4096]).decode(errors="replace")))
+
+
+def _unescaped(text: bytes) -> bytes:
+    if b"&" not in text:
+        return text
+    return _ESCAPE.sub(lambda escape: html.unescape(escape[0].decode()).encode(), text)

@@ -1,0 +1,123 @@
+import pytest
+from ngramlab import InputError
+from support.document_formats import read_documents
+
+P5 = 'xmlns="http://www.tei-c.org/ns/1.0"'
+
+
+def tei(body, header="", attributes=P5):
+    return (
+        f"<TEI {attributes}><teiHeader><title>Header</title>{header}</teiHeader>"
+        f"<text><front>Front</front><body>{body}</body>Tail<back>Back</back></text></TEI>"
+    )
+
+
+@pytest.mark.parametrize("namespace", [P5, ""])
+@pytest.mark.parametrize(
+    ("body", "settings", "expected"),
+    [
+        ("<p><hi>W</hi>or<pb/>t</p><p>a<lb/>b</p>c<l>d</l>", {}, "Wort a b c d"),
+        ("a<note>b<p>c</p></note>, d<!-- e -->f<fw>7</fw>", {}, "a, df"),
+        ("a<note>b</note><stage>c</stage>", {"skip": ["stage"]}, "a b"),
+        ("Wör-\n <lb break='no'/>\n ter Nord-<lb break='no'/>Ost", {}, "Wörter Nord-Ost"),
+        ("x<choice> <sic>a</sic> <corr>b</corr> </choice>y", {}, "xby"),
+        ("<choice><reg>b</reg><orig>a</orig></choice>", {"choice": "original"}, "a"),
+        ("<choice><unclear>a</unclear><unclear>b</unclear></choice>", {}, "a"),
+        ("<app><rdg>a</rdg><lem>b</lem></app> <app><rdg>c</rdg><rdg>d</rdg></app>", {}, "b c"),
+        ("<s><w>Haus</w><w>tür</w> <w>a<c>-</c>b</w></s>", {}, "Haustür a-b"),
+        ("<w>a</w><w>b</w><pc>.</pc>", {"separate": ["w", "pc"]}, "a b ."),
+        ("&auml;&hellip;&Unheard;&amp;auml;&LT;<![CDATA[<b>]]>", {}, "ä…\ufffd&auml;<<b>"),
+        ("a<floatingText><body>b</body></floatingText>c", {}, "a b c"),
+    ],
+)
+def test_running_text(read, namespace, body, settings, expected):
+    assert read("tei", tei(body, attributes=namespace), **settings) == [expected]
+
+
+def test_groups_nested_documents_and_texts_without_a_body(read):
+    group = "<text><front>x</front><group><text><body>a</body></text><text><body>b</body></text></group></text>"
+    assert read("tei", f"<TEI>{group}<TEI><text>c</text></TEI></TEI>") == ["c", "a b"]
+
+
+def test_the_declared_encoding_is_obeyed(read):
+    text = '<?xml version="1.0" encoding="ISO-8859-15"?>' + tei("5 € für")
+    assert read("tei", text.encode("iso-8859-15")) == ["5 € für"]
+
+
+def test_the_files_own_entities_come_first(read):
+    assert read("tei", '<!DOCTYPE TEI [<!ENTITY auml "ae">]>' + tei("&auml; &ouml;")) == ["ae ö"]
+
+
+def test_other_files_are_never_loaded(read, tmp_path):
+    (other := tmp_path / "other.dtd").write_text('<!ENTITY word "loaded">')
+    assert read("tei", f'<!DOCTYPE TEI SYSTEM "{other.as_uri()}">' + tei("&word;")) == ["\ufffd"]
+    indirect = f'<!DOCTYPE TEI [<!ENTITY % other SYSTEM "{other.as_uri()}"> %other;]>'
+    assert read("tei", indirect + tei("&word;")) == ["\ufffd"]
+    other.write_text("loaded")
+    with pytest.raises(InputError, match="never included"):
+        read("tei", f'<!DOCTYPE TEI [<!ENTITY word SYSTEM "{other.as_uri()}">]>' + tei("&word;"))
+
+
+def test_entities_that_multiply_are_refused(read):
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(8))
+    with pytest.raises(InputError):
+        read("tei", f'<!DOCTYPE TEI [<!ENTITY e0 "a">{entities}]>' + tei("&e8;"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n" + tei("\n\n<p>a</l>"), ":4: the XML is not well-formed"),
+        ("<html>a</html>", "there is no <TEI>"),
+        (tei("<s>" + "<w>a</w>" * 9 + "</s>"), "separate: "),
+        (tei('<include xmlns="http://www.w3.org/2001/XInclude" href="a.xml"/>'), "another file"),
+    ],
+)
+def test_faults_are_named(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read("tei", text)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        {"id": "b"},
+        {"genre": "drama"},
+        {"bibl[@type='first']/date": {"min": 1850}},
+        {"slot/@key": ["T2", "T3"]},
+    ],
+)
+def test_choosing_by_the_header(read, where):
+    header = "<date>2020</date><bibl type='first'><date when='{}-01-31'>then</date></bibl><genre>{}</genre><slot key='{}'/>"
+    first = tei("a", header.format(1800, "novel", "T1"), "xml:id='a'")
+    second = tei("b", header.format(1900, "Drama", "T2"), "xml:id='b'")
+    assert read("tei", f"<teiCorpus {P5}>{first}{second}</teiCorpus>", where=where) == ["b"]
+
+
+def test_wrong_paths_are_refused(read):
+    with pytest.raises(InputError, match="did you mean `title`"):
+        read("tei", tei("a"), where={"titel": "a"})
+    with pytest.raises(ValueError, match="no path"):
+        read("tei", tei("a"), where={"a[": "a"})
+
+
+@pytest.mark.parametrize(
+    ("path", "settings", "characters", "pieces"),
+    [
+        ("tei/leisewitz-die-pfandung.xml", {}, 1898, 406),
+        ("tei/DEU060.xml", {"where": {"timeSlot/@key": "T3"}}, 96456, 17908),
+        (
+            "i5/wdd_sample.i5.xml",
+            {"where": {"id": "WDD19/ß0000.10317", "creatDate": 2019}},
+            2636,
+            None,
+        ),
+        ("i5/wdd_sample.i5.xml", {"skip": []}, 2755, None),
+        ("i5/text_with_entities.i5.xml", {"where": {"id": "CORP/DOC.00003"}}, 82, 2),
+    ],
+)
+def test_samples(shared, path, settings, characters, pieces):
+    [document] = read_documents("tei", shared / "samples" / path, **settings)
+    found = " ".join(document).split()
+    assert len("".join(found)) == characters
+    assert pieces in (None, len(found))
