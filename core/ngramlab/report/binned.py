@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -22,12 +23,12 @@ def draw_binned(samples: list[SampleFacts], models: Mapping[str, ModelFacts]) ->
     blocks = grouped(samples, lambda sample: sample.outcome)
     most = facets.columns_that_fit(_PANEL_WIDTH)
     columns = facets.balanced(max(map(len, blocks.values())), most)
-    styles = [UNIGRAM | {"marker": "o"}, CONTEXT | {"marker": "s"}]
+    styles: list[dict[str, Any]] = [UNIGRAM | {"marker": "o"}, CONTEXT | {"marker": "s"}]
     with house_style():
         sheet = facets.sheet_for(columns, _PANEL_WIDTH)
         for outcome, own in blocks.items():
             every = [bins for s in own for bins in (s.unigram_bins, s.context_bins)]
-            sheet.paragraph(capitalized(outcome_name(outcome)), size=8.5, weight="bold")
+            sheet.heading(capitalized(outcome_name(outcome)))
             panels = facets.add_panels(
                 sheet,
                 [[s.model + " (control)" * models[s.model].shuffled] for s in own],

@@ -8,12 +8,15 @@ import textwrap
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.ft2font import LoadFlags
 
 from ngramlab.report.wording import printable
 
@@ -29,12 +32,13 @@ CONTEXT: dict[str, Any] = {
 
 PAGE_WIDTH = 7.1  # 180 mm, a journal's two columns
 MARGIN = 0.08
+FONT = "DejaVu Sans"  # it comes with matplotlib, so figures are the same on every computer
 FONT_SIZE = 7.5
 LINE = 0.13
 
 _STYLE: dict[str, Any] = {
     "font.size": FONT_SIZE,
-    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.sans-serif": [FONT, "Verdana", "Arial"],
     "text.color": INK,
     "text.parse_math": False,
     "axes.edgecolor": GREY,
@@ -57,7 +61,7 @@ def house_style() -> Iterator[None]:
     """Draw and save alike everywhere, then give the user's own matplotlib settings back."""
     with _STYLE_LOCK, mpl.rc_context():
         mpl.rcdefaults()
-        mpl.rcParams.update(_STYLE)  # type: ignore[arg-type,unused-ignore]
+        mpl.rcParams.update(_STYLE)
         yield
 
 
@@ -81,17 +85,32 @@ class ShownFigure(Figure):
         return render(self, "png", dpi=130)
 
 
+@cache
+def _letter_width(letter: str) -> float:
+    font = get_font(findfont(FONT))
+    glyph = font.load_glyph(font.get_char_index(ord(letter)), LoadFlags.NO_SCALE)
+    return glyph.linearHoriAdvance / font.units_per_EM
+
+
 def text_width(text: str, size: float = FONT_SIZE) -> float:
-    """Estimate in inches, generously."""
-    return len(text) * size * 0.62 / 72
+    """Measure in inches, ignoring kerning."""
+    return sum(map(_letter_width, text)) * size / 72
 
 
 def wrapped(text: str, width: float, size: float = FONT_SIZE) -> list[str]:
     """Break the user's text into lines; of an endless name keep the start and the end."""
+    text = shortened(text, 200)
+    for letters in range(len(text), 1, -1):
+        lines = textwrap.wrap(text, letters)
+        if all(text_width(line, size) <= width for line in lines):
+            return lines
+    return list(text)
+
+
+def shortened(text: str, most: int) -> str:
+    """Make the user's text printable, and cut its middle if it has too many letters."""
     text = printable(text)
-    if len(text) > 200:
-        text = f"{text[:120]}…{text[-79:]}"
-    return textwrap.wrap(text, max(4, int(width / text_width("x", size))))
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
 class Sheet:
@@ -114,6 +133,10 @@ class Sheet:
             self.text(MARGIN, self.depth, line, va="top", size=size, **style)
             self.depth += LINE * size / FONT_SIZE
         self.depth += 0.05
+
+    def heading(self, text: str) -> None:
+        """Add a heading. None is bold, as each further font slows writing a PDF file."""
+        self.paragraph(text, size=10)
 
     def axes(self, x: float, width: float, height: float) -> Axes:
         """Add axes at the current depth, which the caller advances."""

@@ -15,11 +15,11 @@ def caveats(findings: Findings, rows: list[Row]) -> list[Caveat]:
 
 
 def _zero_bit_words(findings: Findings) -> list[str]:
-    shuffled = {model.name for model in findings.models if model.shuffled}
+    counted = {model.name for model in findings.models if not (model.shuffled or model.values)}
     sparse = [
         sample
         for sample in findings.samples
-        if sample.zero_bit_share >= MANY_ZERO_BIT_WORDS and sample.model not in shuffled
+        if sample.zero_bit_share >= MANY_ZERO_BIT_WORDS and sample.model in counted
     ]
     if not sparse:
         return []

@@ -14,12 +14,13 @@ from ngramlab.report.canvas import (
     PINK,
     Sheet,
     house_style,
+    shortened,
     text_width,
 )
 from ngramlab.report.ladder import draw_intervals
 from ngramlab.report.robustness import Specification, varied
 from ngramlab.report.rows import grouped
-from ngramlab.report.wording import capitalized, counted, level_name, outcome_name, printable
+from ngramlab.report.wording import capitalized, counted, level_name, outcome_name
 
 # Label, marker, fill, edge, and the colour of lines.
 _VERDICTS = {
@@ -28,7 +29,7 @@ _VERDICTS = {
     "context": ("Favours context", "s", LIME, PINK, DARK_LIME),
 }
 _ROW = 0.125
-_LABEL_WIDTH = 2.2
+_LABEL_LETTERS = 40
 
 
 def draw_curve(specs: list[Specification]) -> Figure:
@@ -38,13 +39,15 @@ def draw_curve(specs: list[Specification]) -> Figure:
         (spec for spec in specs if spec.row.verdict != "undefined"), key=lambda s: s.row.difference
     )
     by_verdict = grouped(enumerate(shown, 1), lambda ranked: ranked[1].row.verdict)
-    labels = [_label(text) for choice, options in choices.items() for text in (choice, *options)]
-    left = MARGIN + max([0.7, *(text_width(label) + 0.1 for label in labels)])
+    labels = [
+        shortened(option, _LABEL_LETTERS) for options in choices.values() for option in options
+    ]
+    left = MARGIN + max([1.0, *(text_width(label, 6.5) + 0.1 for label in labels)])
     with house_style():
         sheet = Sheet()
         width = sheet.width - left - 2 * MARGIN
         spacing = 72 * width / len(shown)  # points from one comparison to the next
-        sheet.paragraph(capitalized(outcome_name(shown[0].row.outcome)), size=8.5, weight="bold")
+        sheet.heading(capitalized(outcome_name(shown[0].row.outcome)))
         curve = sheet.axes(left, width, 2.0)
         sheet.depth += 2.06
         _draw_differences(curve, by_verdict, spacing)
@@ -52,9 +55,17 @@ def draw_curve(specs: list[Specification]) -> Figure:
         matrix = sheet.axes(left, width, _ROW * max(1, len(lines)))
         for line, (choice, option) in enumerate(lines):
             depth = sheet.depth + _ROW * (line + 0.5)
-            style = {"weight": "bold"} if option is None else {}
-            text = _label(capitalized(choice) if option is None else option)
-            sheet.text(left - 0.05, depth, text, ha="right", va="center", size=6.5, **style)
+            if option is None:
+                sheet.text(MARGIN, depth, choice.upper(), va="center", size=6, color=GREY)
+            else:
+                sheet.text(
+                    left - 0.05,
+                    depth,
+                    shortened(option, _LABEL_LETTERS),
+                    ha="right",
+                    va="center",
+                    size=6.5,
+                )
         _draw_choices(matrix, lines, by_verdict, spacing)
         for axes in (curve, matrix):
             axes.set_xlim(0.3, len(shown) + 0.7)
@@ -72,12 +83,6 @@ def draw_curve(specs: list[Specification]) -> Figure:
         interval = f"{level_name(shown[0].row.level)} interval"
         handles.append(Line2D([], [], label=interval, marker="|", ms=8, color=GREY, ls="none"))
         return sheet.finish(handles)
-
-
-def _label(text: str) -> str:
-    whole = printable(text)
-    room = int(_LABEL_WIDTH / text_width("x"))
-    return whole if len(whole) <= room else f"{whole[: room // 2]}…{whole[1 - room // 2 :]}"
 
 
 def _draw_differences(

@@ -60,7 +60,7 @@ def add_panels(
             axes.grid(axis="y", color=FAINT, linewidth=0.5)
             axes.tick_params(axis="y", labelleft=column == 0, left=False)
             if column == 0:
-                axes.set_ylabel("\n".join(wrapped(y_label, height + 0.3)[:2]))
+                axes.set_ylabel(y_label)
                 axes.yaxis.set_label_coords(-0.36 / width, 0.5)
             panels.append(axes)
         sheet.depth += height + 0.12 + 0.11 * tick_lines

@@ -66,15 +66,16 @@ def _ladders(findings: Findings, rows: list[Row]) -> Iterator[Plate]:
                 if len(models) < len(every) and any(model.grid for model in page):
                     caption += " Of a grid, only the first model is shown here."
                 name = analysis + "-truncated" * (truncated and len(parts) > 1)
-                yield Plate("correlations", name, caption, draw_ladder(shown))
+                figure = draw_ladder(shown, lambda row: row.size if len(findings.sizes) > 1 else "")
+                yield Plate("correlations", name, caption, figure)
 
 
 def _ladder_caption(rows: list[Row]) -> str:
     outcomes = listed(distinct(outcome_name(row.outcome) for row in rows))
     caption = (
         f"Spearman correlations of {outcomes} with 1-gram surprisal (dark blue) and with surprisal "
-        f"in context (light green) in the analysis {quoted(rows[0].analysis)}, by corpus size and "
-        "model. Circles are plain correlations"
+        f"in context (light green) in the analysis {quoted(rows[0].analysis)}. "
+        "Circles are plain correlations"
     )
     if used := variants(rows):
         caption += f"; triangles are partial ones, each given the other predictor ({used[0]})"

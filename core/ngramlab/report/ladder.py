@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -10,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from ngramlab.report import facets
-from ngramlab.report.canvas import CONTEXT, GREY, INK, PINK, UNIGRAM, house_style, text_width
+from ngramlab.report.canvas import CONTEXT, FAINT, GREY, INK, PINK, UNIGRAM, house_style, text_width
 from ngramlab.report.rows import (
     Row,
     distinct,
@@ -22,14 +23,12 @@ from ngramlab.report.rows import (
 from ngramlab.report.wording import capitalized, outcome_name, percent
 
 # Each number of words has a plain pair of marks on its left and a partial pair on its right.
-_KINDS = {"plain": (-0.21, "o", "-"), "partial": (0.21, "^", (0, (3, 2)))}
-_PREDICTORS = {"rho_unigram": (-0.07, UNIGRAM), "rho_context": (0.07, CONTEXT)}
-_BORDER_WIDTH = 0.37
+_KINDS = {"plain": (-0.19, "o", "-"), "partial": (0.19, "^", (0, (3, 2)))}
+_PREDICTORS = {"rho_unigram": (-0.06, UNIGRAM), "rho_context": (0.06, CONTEXT)}
+_BORDER_WIDTH = 0.33
 
 
-def draw_ladder(
-    rows: list[Row], scenario: Callable[[Row], str] = lambda row: row.size, note: str | None = None
-) -> Figure:
+def draw_ladder(rows: list[Row], scenario: Callable[[Row], str], note: str | None = None) -> Figure:
     """Draw a block of panels for each outcome: one panel for each scenario and model."""
     runs = grouped(rows, lambda row: row.experiment).values()
     rows = [row for run in runs for row in with_first_variant(run)]
@@ -38,22 +37,23 @@ def draw_ladder(
         for name, block in grouped(rows, lambda row: (row.analysis, row.outcome)).items()
     }
     steps = max(len({r.words for r in panel}) for b in blocks.values() for panel in b.values())
-    step_width = max(0.4, text_width(f"{max(row.words for row in rows):,}", 6.5) + 0.03)
+    step_width = max(0.4, text_width(f"{max(row.words for row in rows):,}", 6.5) + 0.05)
     panel_width = max(0.93, steps * step_width)
     most = facets.columns_that_fit(panel_width)
     layouts = {name: _arranged(list(block), most) for name, block in blocks.items()}
     several_analyses = len({row.analysis for row in rows}) > 1
+    mixed_weightings = len({row.weighting for row in rows}) > 1
     with house_style():
         sheet = facets.sheet_for(max(columns for _, columns in layouts.values()), panel_width)
         for (analysis, outcome), block in blocks.items():
             heading = capitalized(outcome_name(outcome)) + f" ({analysis})" * several_analyses
-            sheet.paragraph(heading, size=8.5, weight="bold")
+            sheet.heading(heading)
             order, columns = layouts[analysis, outcome]
             own = [row for panel in block.values() for row in panel]
             covered = any(math.isfinite(row.coverage) for row in own)
             panels = facets.add_panels(
                 sheet,
-                [_title(*key, block[key][0]) for key in order],
+                [_title(key[0], block[key][0], mixed_weightings) for key in order],
                 columns=columns,
                 limits=facets.padded([0.0, *_extent(own)]),
                 x_label="Most frequent words" + " (share of tokens covered)" * covered,
@@ -79,8 +79,10 @@ def _arranged(keys: list[tuple[str, str]], most: int) -> tuple[list[tuple[str, s
     return keys, facets.balanced(len(keys), most)
 
 
-def _title(scenario: str, model: str, row: Row) -> list[str]:
-    return [part for part in (scenario, model + " (control)" * row.shuffled) if part]
+def _title(scenario: str, row: Row, name_weighting: bool) -> list[str]:
+    weighting = f"{row.weighting} weighting" if name_weighting and row.weighting else ""
+    parts = (scenario, row.model + " (control)" * row.shuffled, weighting)
+    return [part for part in parts if part]
 
 
 def _extent(rows: Sequence[Row]) -> list[float]:
@@ -104,6 +106,9 @@ def _draw_panel(axes: Axes, rows: list[Row]) -> None:
         axes.set_facecolor("#f3f4f6")
     bottom, top = axes.get_ylim()
     room = 0.035 * (top - bottom)
+    between = [step - 0.5 for step in range(1, len(coverage))]
+    ends = [bottom] * len(between), [top] * len(between)
+    draw_intervals(axes, between, *ends, color=FAINT, linewidth=0.5, zorder=0.5)
     for kind, own in grouped(sorted(rows, key=lambda row: row.words), lambda r: r.kind).items():
         shift, marker, dashes = _KINDS[kind]
         centres = [place[row.words] + shift for row in own]
@@ -117,18 +122,18 @@ def _draw_panel(axes: Axes, rows: list[Row]) -> None:
             if row.verdict == "undefined":
                 axes.plot(centre, bottom + room, marker="x", color=INK, gid="undefined")
             elif row.verdict == "context" and not row.shuffled:
-                ends = _extent([row])
-                corner = (centre - _BORDER_WIDTH / 2, min(ends) - room)
-                axes.add_artist(_border(corner, max(ends) - min(ends) + 2 * room))
+                span = _extent([row])
+                corner = (centre - _BORDER_WIDTH / 2, min(span) - room)
+                axes.add_artist(_border(corner, max(span) - min(span) + 2 * room))
 
 
 def draw_intervals(
-    axes: Axes, x: Sequence[float], low: Sequence[float], high: Sequence[float], **style: object
+    axes: Axes, x: Sequence[float], low: Sequence[float], high: Sequence[float], **style: Any
 ) -> None:
     """Draw upright lines as one broken line, which is quick to draw and small to store."""
     xs = [value for place in x for value in (place, place, math.nan)]
     ys = [value for ends in zip(low, high, strict=True) for value in (*ends, math.nan)]
-    axes.plot(xs, ys, solid_capstyle="butt", **style)  # type: ignore[arg-type]
+    axes.plot(xs, ys, solid_capstyle="butt", **style)
 
 
 def _border(corner: tuple[float, float], height: float, label: str = "") -> Rectangle:
@@ -151,8 +156,8 @@ def context_name(orders: Sequence[int | None]) -> str:
 
 
 def _legend(rows: list[Row]) -> list[Artist]:
-    def entry(label: str, marker: str, **style: object) -> Line2D:
-        return Line2D([], [], label=label, marker=marker, **{"linestyle": "none"} | style)  # type: ignore[arg-type]
+    def entry(label: str, marker: str, **style: Any) -> Line2D:
+        return Line2D([], [], label=label, marker=marker, **{"linestyle": "none"} | style)
 
     hollow = {"color": INK, "markerfacecolor": "white"}
     handles: list[Artist] = [
@@ -165,8 +170,8 @@ def _legend(rows: list[Row]) -> list[Artist]:
     handles.append(_border((0, 0), 1, "Context is favoured"))
     if level := interval_level(rows):
         handles.append(entry(f"{level} interval", "|", color=INK, markersize=8))
-    if weightings := distinct(row.weighting for row in rows if row.weighting):
-        handles.append(entry(f"Weighting: {', '.join(weightings)}", ""))
     if any(row.verdict == "undefined" for row in rows):
         handles.append(entry("Undefined", "x", color=INK))
+    if rows[0].weighting and len({row.weighting for row in rows}) == 1:
+        handles.append(entry(f"Weighting: {rows[0].weighting}", ""))
     return handles

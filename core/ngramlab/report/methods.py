@@ -44,12 +44,14 @@ def methods_paragraph(findings: Findings, rows: list[Row]) -> str:
     """Describe the corpus, the models, the samples and the statistics."""
     used = {row.model for row in rows}
     families = grouped((m for m in findings.models if m.name in used), lambda m: m.grid or m.name)
+    weightings = distinct(row.weighting for row in rows if row.weighting)
     sentences = [
         f"We used ngramlab {findings.version} to test whether a word’s average surprisal in "
         f"context predicts its {listed(distinct(outcome_name(row.outcome) for row in rows))} "
         "better than its frequency, taken as 1-gram surprisal.",
         *_corpus(findings),
-        *(_model(name, family) for name, family in families.items()),
+        *(_model(name, family, len(weightings) > 1) for name, family in families.items()),
+        *_weighting(weightings),
         *(_analysis(findings, own) for own in grouped(rows, lambda row: row.analysis).values()),
         *_statistics(findings, rows),
     ]
@@ -86,7 +88,7 @@ def _corpus(findings: Findings) -> list[str]:
     return sentences
 
 
-def _model(name: str, family: list[ModelFacts]) -> str:
+def _model(name: str, family: list[ModelFacts], name_weighting: bool) -> str:
     model = family[0]
     if model.values:
         return f"The values of the model {quoted(name)} were read from {_setting(model.values)}."
@@ -109,14 +111,16 @@ def _model(name: str, family: list[ModelFacts]) -> str:
     if model.held_out:
         folds = "fold" if model.held_out == 1 else f"{model.held_out} folds"
         text += f", measuring on the last {folds} after fitting on the others"
-    weights = " or by ".join(
-        f"{_WEIGHTINGS[weighting]} ({weighting} weighting)"
-        for weighting in distinct(m.weighting for m in family)
-    )
-    text += f"; a word’s contexts were weighted by {weights}"
+    if name_weighting:
+        text += f", with {either(m.weighting for m in family)} weighting"
     if model.measure == "cch":
-        text += ", and its value was its mean squared surprisal divided by its mean surprisal"
+        text += "; a word’s value was its mean squared surprisal divided by its mean surprisal"
     return text + "."
+
+
+def _weighting(weightings: list[str]) -> list[str]:
+    ways = ", or by ".join(f"{_WEIGHTINGS[name]} ({name} weighting)" for name in weightings)
+    return [f"A word’s contexts were weighted by {ways}."] if weightings else []
 
 
 def _smoother(model: ModelFacts) -> str:

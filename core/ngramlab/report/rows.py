@@ -68,9 +68,7 @@ def variants(rows: Iterable[Row]) -> list[str]:
 
 def interval_level(rows: Iterable[Row]) -> str | None:
     """Name the level of the intervals, or return None if there are none."""
-    bounded = (
-        r for r in rows if not all(map(math.isnan, (r.low, r.rho_unigram_low, r.rho_context_low)))
-    )
+    bounded = (r for r in rows if any(map(math.isfinite, (r.rho_unigram_low, r.rho_context_low))))
     levels = distinct(level_name(row.level) for row in bounded)
     return listed(levels, "or") if levels else None
 

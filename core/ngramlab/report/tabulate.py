@@ -1,5 +1,6 @@
 """The page's tables, as text that is ready to show."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -29,7 +30,8 @@ class Table:
 
     caption: str
     columns: Sequence[tuple[str, str]]  # heading and style
-    rows: Sequence[Sequence[str | Sequence[str]]]  # a `words` cell holds several words
+    # A `words` cell holds several words. A row of one cell heads the rows below it.
+    rows: Sequence[Sequence[str | Sequence[str]]]
     note: str = ""
 
 
@@ -38,7 +40,7 @@ def _columns(style: str, *headings: str) -> list[tuple[str, str]]:
 
 
 def _interval(low: float, high: float) -> str:
-    return MISSING if decimal(low) == MISSING else f"[{decimal(low)}, {decimal(high)}]"
+    return MISSING if math.isnan(low) else f"[{decimal(low)}, {decimal(high)}]"
 
 
 def _left_out(number: int, where: str) -> str:
@@ -46,12 +48,26 @@ def _left_out(number: int, where: str) -> str:
 
 
 def correlations(subject: str, rows: list[Row]) -> Table:
-    """List the comparisons that answer one question."""
+    """List the comparisons that answer one question, by size and model."""
     remarks = any(row.note for row in rows)
+    lines: list[list[str]] = []
+    for (size, model), own in grouped(rows[:MOST_ROWS], lambda r: (r.size, r.model)).items():
+        weighting = [f"{own[0].weighting} weighting"] if own[0].weighting else []
+        control = ["a control on shuffled text"] * own[0].shuffled
+        lines.append([" · ".join([size, model, *weighting, *control])])
+        lines += [
+            [
+                *(integer(row.words), percent(row.coverage), row.partial or row.kind),
+                *map(decimal, (row.rho_unigram, row.rho_context, row.difference)),
+                _interval(row.low, row.high),
+                f"({row.verdict})" if row.shuffled else row.verdict,
+                *[row.note or ""] * remarks,
+            ]
+            for row in own
+        ]
     return Table(
         capitalized(subject),
         [
-            *_columns("text", "Size", "Model"),
             *_columns("number", "Words", "Coverage"),
             ("Correlation", "text"),
             *_columns("number", "ρ 1-gram", "ρ context", "Difference"),
@@ -59,17 +75,7 @@ def correlations(subject: str, rows: list[Row]) -> Table:
             ("Favours", "verdict"),
             *_columns("text", "Note") * remarks,
         ],
-        [
-            [
-                *(row.size, row.model, integer(row.words), percent(row.coverage)),
-                row.partial or row.kind,
-                *map(decimal, (row.rho_unigram, row.rho_context, row.difference)),
-                _interval(row.low, row.high),
-                f"control: {row.verdict}" if row.shuffled else row.verdict,
-                *[row.note or ""] * remarks,
-            ]
-            for row in rows[:MOST_ROWS]
-        ],
+        lines,
         _left_out(len(rows), "correlations.tsv has them all"),
     )
 
@@ -124,34 +130,40 @@ def filters(selection: Selection) -> Table:
         lines.append([step.name, integer(left), integer(step.removed), step.dropped])
         left -= step.removed
     lines.append(["Kept", integer(left), "", selection.kept])
+    note = f"For the model{'s' * (len(selection.models) > 1)} {some_names(selection.models)}."
+    if selection.examined < selection.candidates:
+        note += (
+            f" The {selection.examined:,} most frequent of {selection.candidates:,} word types "
+            "were enough to fill the largest sample, so the rest were not filtered."
+        )
     return Table(
-        f"Analysis {quoted(selection.analysis)}, size {quoted(selection.size)}, "
-        f"model{'s' * (len(selection.models) > 1)} {some_names(selection.models)}",
+        f"Analysis {quoted(selection.analysis)}, size {quoted(selection.size)}",
         [("Filter", "text"), *_columns("number", "Words", "Removed"), ("Most frequent", "words")],
         lines,
-        f"The largest sample was full after the {selection.examined:,} most frequent of "
-        f"{selection.candidates:,} word types, so the rest were not filtered."
-        * (selection.examined < selection.candidates),
+        note,
     )
 
 
 def samples(analysis: str, own: list[SampleFacts]) -> Table:
     """List what is known of each largest sample."""
     scores = {"eta": "η", "Psi": "Ψ", "Omega": "Ω", "tau": "Kendall’s τ"}
+    lines: list[list[str]] = []
+    for (outcome, size), group in grouped(own[:MOST_ROWS], lambda s: (s.outcome, s.size)).items():
+        lines.append([f"{capitalized(outcome_name(outcome))} · {size}"])
+        lines += [
+            [
+                *(s.model, integer(s.words), integer(s.without_outcome), percent(s.zero_bit_share)),
+                *(decimal(s.scores.get(score)) for score in scores),
+            ]
+            for s in group
+        ]
     return Table(
         f"Analysis {quoted(analysis)}",
         [
-            *_columns("text", "Outcome", "Size", "Model"),
+            ("Model", "text"),
             *_columns("number", "Words", "Without a value", "0-bit words", *scores.values()),
         ],
-        [
-            [
-                *(s.outcome, s.size, s.model, integer(s.words), integer(s.without_outcome)),
-                percent(s.zero_bit_share),
-                *(decimal(s.scores.get(score)) for score in scores),
-            ]
-            for s in own[:MOST_ROWS]
-        ],
+        lines,
         _left_out(len(own), "the first"),
     )
 
@@ -163,7 +175,8 @@ def agreements(findings: Findings) -> Iterable[Table]:
         findings.agreements, lambda a: (a.analysis, a.size)
     ).items():
         if len(own) > MOST_ROWS:
-            own.sort(key=lambda a: (not outside & {a.first, a.second}, a.rho if a.rho < 2 else 2))
+            own.sort(key=lambda a: math.inf if math.isnan(a.rho) else a.rho)
+            own.sort(key=lambda a: outside.isdisjoint((a.first, a.second)))
         first = "those with values from a file, then " * bool(outside)
         yield Table(
             f"Analysis {quoted(analysis)}, size {quoted(size)}",
