@@ -16,7 +16,7 @@ from statistics import median
 
 import numpy as np
 from ngramlab.stats.comparison import PARTIALS, compare_predictors
-from ngramlab.stats.draws import LANES
+from ngramlab.stats.ranks import LANES
 from scipy.stats import spearmanr
 from threadpoolctl import threadpool_limits
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from ngramlab.lazy import Floats
 from ngramlab.stats.correlations import Correlations
-from ngramlab.stats.draws import LANES, draw_batch
+from ngramlab.stats.draws import draw_batch
+from ngramlab.stats.ranks import LANES
 
 
 def bootstrap(

@@ -6,10 +6,8 @@ import numpy as np
 
 from ngramlab.compiled import kernel
 from ngramlab.lazy import Ints
+from ngramlab.stats.ranks import LANES
 
-#: Replicates are drawn and evaluated side by side, so that the loops over them use vector
-#: instructions, and every look-up by word is paid once for all of them.
-LANES = 64
 _BITS = 10
 _BLOCK = 1 << _BITS  # The rows of so many words stay in the cache while they are picked.
 _PICKS = 64 // _BITS
@@ -44,16 +42,17 @@ def _split_mix(state: Any) -> Any:
 @kernel
 def _pick_words(sizes: Ints, picks: Ints, states: Ints, draws: Ints) -> None:
     """Add ``picks[lane, block]`` uniform picks to each block of each column of ``draws``."""
-    flat = draws.reshape(-1)
+    flat, lanes = draws.reshape(-1), draws.shape[1]
     first = 0
     for block in range(len(sizes)):
-        mask = np.uint64((sizes[block] - 1) * LANES)
-        for lane in range(LANES):
-            column, state = flat[first * LANES + lane :], states[lane]
+        mask = np.uint64((sizes[block] - 1) * lanes)  # Leaves the flat offset of a row.
+        for lane in range(lanes):
+            column, state = flat[first * lanes + lane :], states[lane]
             for _ in range(picks[lane, block] // _PICKS):
                 state, bits = _split_mix(state)
-                for field in range(_PICKS):
-                    column[(bits >> np.uint64(field * _BITS)) * np.uint64(LANES) & mask] += 1
+                for _ in range(_PICKS):
+                    column[bits & mask] += 1
+                    bits = bits >> np.uint64(_BITS) | bits << np.uint64(64 - _BITS)
             for _ in range(picks[lane, block] % _PICKS):
                 state, bits = _split_mix(state)
                 column[bits & mask] += 1

@@ -12,7 +12,10 @@ import numpy as np
 from ngramlab.compiled import kernel, prefetch
 from ngramlab.lazy import Floats, Ints
 
-_AHEAD = 12
+#: Replicates are evaluated side by side, so that the loops over them use vector instructions and
+#: every look-up by word is paid once for all of them. It must be a power of two.
+LANES = 64
+_AHEAD = 12  # How many words early a word's draws are fetched from memory.
 # Sums over millions of words pass 2^53. Adding them up in stretches keeps 15 digits, and it takes
 # 12 to tell a perfect correlation from a high one.
 STRETCH = 4096
@@ -40,7 +43,7 @@ class Variable:
         self.group, self._groups = group.astype(np.uint32), len(distinct)
 
     def ranks(self, draws: Ints) -> Ranks:
-        table = np.zeros((self._groups, draws.shape[1]), np.int32)
+        table = np.zeros((self._groups, LANES), np.int32)
         return Ranks(table, _rank_groups(draws, self.group, table).sum(axis=0))
 
 
@@ -61,8 +64,8 @@ class Walk:
         return pearson(np.array([yx, yz, xz]), np.array([yy, yy, xx]), np.array([xx, zz, zz]))
 
 
-# The kernels take the number of lanes from the array: given a constant, LLVM unrolls the loops over
-# lanes and then fails to vectorise them, which halves the speed.
+# The loops over lanes take their length from the array: given a constant, LLVM unrolls them
+# and then fails to vectorise them, which halves the speed.
 
 
 @kernel
@@ -73,8 +76,8 @@ def _rank_groups(draws: Ints, group: Ints, table: Ints) -> Floats:
         row = group[word]
         for lane in range(lanes):
             table[row, lane] += draws[word, lane]
-    squares = np.zeros((len(table) // STRETCH + 1, lanes))
-    below = np.zeros(lanes, np.int32)
+    squares = np.zeros((len(table) // STRETCH + 1, LANES))
+    below = np.zeros(LANES, np.int32)
     for row in range(len(table)):
         stretch = row // STRETCH
         for lane in range(lanes):
@@ -96,15 +99,17 @@ def _walk(
     groups of y and z are in that order too.
     """
     words, lanes = draws.shape
-    sums = np.zeros((words // STRETCH + 1, 4, lanes))
-    # A run's rank is the running sum after adding the run's draws once; they are then added again.
-    running, ranks = np.zeros(lanes, np.int32), np.zeros(lanes, np.int32)
+    sums = np.zeros((words // STRETCH + 1, 4, LANES))
+    # `running` is ``2 * below - words``, so adding the draws of a run of equal x gives its rank.
+    running, ranks = np.zeros(LANES, np.int32), np.zeros(LANES, np.int32)
     for lane in range(lanes):
         running[lane] = -words
     start = np.uint32(0)
     for end in ends:
         for at in range(start, end):
-            prefetch(draws, order[min(at + _AHEAD, words - 1)] * lanes)
+            coming = order[min(at + _AHEAD, words - 1)] * LANES
+            prefetch(draws, coming)
+            prefetch(draws, coming + LANES - 1)  # A row may straddle two cache lines.
             word = order[at]
             for lane in range(lanes):
                 ranks[lane] = (running[lane] if at == start else ranks[lane]) + draws[word, lane]
