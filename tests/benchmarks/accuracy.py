@@ -12,9 +12,8 @@ import unicodedata
 from itertools import accumulate
 from pathlib import Path
 
-import pyarrow as pa
-
 import ngramlab
+import pyarrow as pa
 
 IPA_VOWELS = set("aeiouyæøœɐɑɒɔəɘɛɜɤɨɪɯɵɶʉʊʌʏ")
 NON_SYLLABIC, SYLLABIC = "\u032f", "\u0329"

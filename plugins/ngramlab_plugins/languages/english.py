@@ -5,22 +5,40 @@ from typing import ClassVar
 from ngramlab_plugins.languages.named import NamedLanguage
 from ngramlab_plugins.languages.syllables import Syllables
 
-_ENDING = r"(?:'?s|ly|ful|fully|less|lessly|ness|ments?|m[ae]n|some|wood|land|ville|town|field)?\b"
+_SUFFIX = "ly|ful|less|ness|ment|m[ae]n|some|(?<!s)ty\\b"
+# Last parts of compounds, before which a final e stays silent: homework, baseball.
+_HEAD = (
+    "back|ball|b[eu]rg|board|book|boat|cast|field|ford|head|hold|house|land|line|maker|over|"
+    "side|stone|style|th?ing|time|town|ville|ward|way|well|wood|work"
+)
+# First parts of compounds, which end in a silent e whatever follows.
+_MODIFIER = (
+    "eye|face|fire|fore(?!st|ig)|game|guide|home|horse|house|lake|life|safe|share|side|some|"
+    "space|stone|take|there|time|where|white|wide"
+)
 
 _SYLLABLES = Syllables(
     diphthongs="V+",
     respellings=(
         (r"\bmc", "mac"),
-        (r"qu|(?<=V|n)gu(?=V)", "k"),
+        (r"qu|(?<=V|n)gu(?=V)|\bgu(?=a)", "k"),
+        (rf"(?<=\b(?:{_MODIFIER}))(?<=e)(?=C\w*V)|(?<=V\w*Ce)(?=(?:{_HEAD})s?\b)", "-"),
         (r"(?<=\b|V)y(?=V)", "j"),
-        # An ending that is spoken: table, acre, wanted, horses, didn't, prism.
-        (r"(?<=[bcdfgkpstxz]l|[bcgt]r)e(?=[sd]?\b)|(?<=[td])e(?=d\b)", "a"),
+        (r"(?<=ic)al(?=ly)", ""),
+        # Neighbouring vowels in two syllables: piano, video, actual, being, easier, reappear.
+        (r"(?<![cgtsx]|ll|sh|V[ln](?=io))i(?=[aou])|(?<=[ct])i(?=at(?!iv)|o\b)", "ih"),
+        (r"(?<=V)(?=ing|isms?\b|ity|ities)|(?<=V\w*V)(?=ists?\b)|(?<=Cy)(?=[aou])", "h"),
+        (r"(?<=u)(?=[ao]|e[lnt])|(?<=cre)(?=at[^u])|(?<=V\w*Ce)(?=(?:as?|u[ms])\b)", "h"),
+        (r"(?<=[^gcp]e)(?=o)|(?<=\bge)(?=o[^r])", "h"),
+        (r"(?<=V\w*C)i(?=e(?:rs?|st)\b)|(?<![ct])i(?=en[tc]|et[yi]|ell)|(?<=sc)i(?=en)", "ih"),
+        (r"(?<=\b(?:p?re))(?=a[cfpsw][tfps]|ali|e[lmnx]\w*V|in[cdfstv]\w*V|un)", "h"),
+        # An ending that is spoken: table, acre, wanted, horses, didn't, prism, settler.
+        (rf"(?<=[bcdfgkpstxz]l|[bcgt]r)e(?=[sd]?\b|{_SUFFIX})|(?<=[td])e(?=d\b)", "a"),
         (r"(?<=[sxzcg]|[cs]h)e(?='?s\b)", "a"),
         (r"(?<=Vs|th)(?=ms?\b)|(?<=C)(?=n't\b)|(?<=[sxz]|[cs]h)(?='s\b)", "a"),
+        (r"(?<=bb|dd|gg|tt|zz|mb|mp|ng)(?=l(?:ers?|ing)\b)", "a"),
         # A silent e: make, loved, lately.
-        (rf"(?<=VC{{1,4}})e(?=d\b|{_ENDING})", ""),
-        # Neighbouring vowels in two syllables: piano, video, actual, being.
-        (r"(?<![cgtsx]|ll|sh)i(?=[aou])|(?<=V)(?=ing)|(?<=u)(?=[ao])|(?<=e)(?=o)", r"\g<0>h"),
+        (rf"(?<=VC{{1,4}})(?<![bcdfgptv]r)e(?=(?:d|'?s|(?:s?(?:{_SUFFIX}))+s?)?\b)", ""),
     ),
 )
 

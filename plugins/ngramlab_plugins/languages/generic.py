@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import ngramlab
 from ngramlab.lazy import Ints, pa
+
 from ngramlab_plugins.languages import patterns
 from ngramlab_plugins.languages.rules import Rules
 from ngramlab_plugins.languages.scripts import refuse_unspaced
@@ -19,7 +20,7 @@ class Generic(ngramlab.Language):
     inner: ClassVar[str] = patterns.APOSTROPHES + "·׳״"
 
     def rules(self) -> Rules:
-        return Rules(patterns.general(self.inner, None), self.inner, frozenset())
+        return Rules(patterns.general(self.inner, None), self.inner)
 
     def tokenize(self, chunks: pa.Array) -> pa.Array:
         return self.rules().split(chunks)

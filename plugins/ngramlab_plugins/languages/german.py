@@ -27,7 +27,19 @@ _SYLLABLES = Syllables(
     diphthongs="a[aiuy]|e[eiuy]|ie|o[oiuy]|äu",
     respellings=(
         ("qu", "kw"),
-        (r"(?<=\b|V)(?<![aeo])y(?=V)", "j"),
+        (r"(?<=\b|[iuäöü])y(?=V)", "j"),
+        # English and French loans: Team, Keyboard, Software, Niveau.
+        (r"(?<=\bt|str|dr)ea(?=m)|(?<=b|\br|l)oa(?=r?d)|(?<=\bc)oa|(?<!\b[bg]|l|s)eau", "o"),
+        (r"(?<=(?:soft|hard)war|(?:on|off|hot)lin|\bbas(?=eb)|\bliv|\bhom|hous)e(?![nr])", ""),
+        # An unstressed i before a vowel is a glide: Nation, sozial, Million.
+        (r"(?<=V\w*(?:[tsnzg]|ll))i(?=o[ns]|a[lnt]|ö|ell)|(?<=V\w*C)i(?=on|al)", "j"),
+        # Letters that look like one vowel and are two: Museum, Zoologe, Egoist, geimpft, Klient.
+        (r"(?<=mus|lyz|trol)e(?=um)|(?<=\bz)o(?=o[lnp])|(?<=\bk)o(?=o[prk])", r"\g<0>h"),
+        (r"(?<=V\w*)(?:(?<![bdlmr])e(?=is(?:ch|m|tin))|o(?=is[cmt]|id)|a(?=is[cm]))", r"\g<0>h"),
+        (r"(?<=\b(?:un)?[bg]e)(?=e[hinr]|imp|in[fh]|irr|u[mnr])|(?<=\bre)(?=in[fv]V)", "h"),
+        (r"(?<=\bkl|\bor|\bhyg)i(?=en)", "ih"),
+        # A consonant that makes a syllable: Dirndl.
+        (r"(?<=[bdfgkpstz])(?=l\b)", "e"),
     ),
 )
 
@@ -37,8 +49,15 @@ class German(NamedLanguage):
 
     name: ClassVar[str] = "de"
     aliases: ClassVar[tuple[str, ...]] = ("german",)
+    # KorAP tells ’ from ', and so do the counts made with it.
+    variants: ClassVar[dict[str, str]] = {}
     known_abbreviations: ClassVar[str] = _ABBREVIATIONS
     syllable_rules: ClassVar[Syllables] = _SYLLABLES
 
     def rules(self) -> Rules:
-        return Rules(patterns.KORAP, "'*–", self.all_abbreviations(), patterns.KORAP_ABBREVIATED)
+        return Rules(
+            patterns.KORAP,
+            inner="'`*–",
+            abbreviations=self.all_abbreviations(),
+            abbreviated=patterns.KORAP_ABBREVIATED,
+        )

@@ -2,27 +2,17 @@
 
 from __future__ import annotations
 
-import unicodedata
-from typing import Annotated, ClassVar
+from typing import ClassVar, Self
 
-from pydantic import AfterValidator, Field
-
-from ngramlab.interfaces.component import invalid
+import ngramlab
 from ngramlab.lazy import Floats, pa
+from pydantic import Field, model_validator
+
 from ngramlab_plugins.languages import patterns
+from ngramlab_plugins.languages.abbreviations import Abbreviation, read_abbreviations
 from ngramlab_plugins.languages.generic import Generic
 from ngramlab_plugins.languages.rules import Rules
 from ngramlab_plugins.languages.syllables import Syllables
-
-
-def _without_dot(abbreviation: str) -> str:
-    word = unicodedata.normalize("NFC", abbreviation).strip().removesuffix(".")
-    if len(word.split()) != 1:
-        raise invalid(
-            f"`{abbreviation}` cannot be one token",
-            "give each part that ends in a dot as an abbreviation of its own, with no spaces.",
-        )
-    return word
 
 
 class NamedLanguage(Generic):
@@ -37,17 +27,28 @@ class NamedLanguage(Generic):
     variants: ClassVar[dict[str, str]] = {"’": "'"}
     syllable_rules: ClassVar[Syllables]
 
-    abbreviations: tuple[Annotated[str, AfterValidator(_without_dot)], ...] = Field(
+    abbreviations: tuple[Abbreviation, ...] = Field(
         default=(),
         description="More words that keep their final dot, in the letter case of the text.",
     )
+    abbreviations_file: ngramlab.InputPath | None = Field(
+        default=None, description="A list of more such words, one a line."
+    )
+
+    @model_validator(mode="after")
+    def _check_file(self) -> Self:
+        self.all_abbreviations()
+        return self
 
     def rules(self) -> Rules:
         words = patterns.general(self.inner, self.elided)
-        return Rules(words, self.inner, self.all_abbreviations())
+        final = patterns.APOSTROPHES if self.elided else ""
+        return Rules(words, self.inner, final, self.all_abbreviations())
 
     def all_abbreviations(self) -> frozenset[str]:
-        return frozenset([*self.known_abbreviations.split(), *self.abbreviations])
+        file = self.abbreviations_file
+        listed = read_abbreviations(file, self.code_page) if file else []
+        return frozenset([*self.known_abbreviations.split(), *self.abbreviations, *listed])
 
     def lower(self, text: str) -> str:
         for variant, usual in self.variants.items():

@@ -13,7 +13,7 @@ INVISIBLE = r"[\xad\ufeff\u2060\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 
 #: The kinds that all languages share. The last takes any visible character that is left.
 COMMON = (
-    r"""(?:(?:https?|ftp)://|www\.)[^\s\p{Cc}\u200b"'„“”‚‘’«»‹›<>]++""",
+    r"""(?:(?:https?|ftp)://|www\.(?=\w))[^\s\p{Cc}\u200b"'„“”‚‘’«»‹›<>]++""",
     r"[\p{L}\p{N}_][\w.+\-]{0,63}+@[\w\-]{1,63}+(?:\.[\w\-]++)++",
     rf"[#@]{RUN}",
     r"\.++|…++|[?!]++|-{2,3}+",

@@ -2,46 +2,56 @@
 
 from functools import cache
 
+import ngramlab
 import numpy as np
 import regex
-
-import ngramlab
 from ngramlab.lazy import Bools, Ints
+
 from ngramlab_plugins.languages.patterns import MARKS
 
-_OTHER, _LETTER, _MARK, _HYPHEN, _LONE, _DOT, _REPEATABLE, _EDGE = range(8)
+_LETTER, _MARK, _DIGIT, _HYPHEN, _INNER, _LONE, _DOT, _ELLIPSIS, _SHOUT, _OTHER, _EDGE = range(11)
 _REFUSE, _GO_ON, _CUT = range(3)
 _BASIC_PLANE = 0x10000
 
-# What to do between two characters, by their classes. Any other pair needs the full rules.
-_STEPS = np.full((_EDGE + 1, _EDGE + 1), _REFUSE, np.uint8)
-for _before, _after, _step in (
-    ((_LETTER, _MARK), (_LETTER, _MARK, _HYPHEN), _GO_ON),
-    ((_HYPHEN,), (_LETTER,), _GO_ON),
-    ((_LETTER, _MARK), (_LONE, _DOT, _REPEATABLE, _EDGE), _CUT),
-    ((_EDGE, _LONE), (_LETTER, _LONE, _DOT, _REPEATABLE, _EDGE), _CUT),
-    ((_DOT,), (_LONE, _REPEATABLE, _EDGE), _CUT),
-    ((_REPEATABLE,), (_LETTER, _LONE, _DOT, _EDGE), _CUT),
-):
-    _STEPS[np.ix_(_before, _after)] = _step
+
+def _steps() -> Ints:
+    """Say what to do between two characters, by their classes. Other pairs need the patterns."""
+    word, runs = (_LETTER, _MARK), (_DOT, _ELLIPSIS, _SHOUT)
+    punctuation = (_INNER, _LONE, *runs, _EDGE)
+    steps = np.full((_EDGE + 1, _EDGE + 1), _REFUSE, np.uint8)
+    steps[np.ix_(word, (*word, _HYPHEN))] = steps[_HYPHEN, _LETTER] = _GO_ON
+    steps[np.ix_((*word, *punctuation), punctuation)] = _CUT
+    steps[(_EDGE, _LONE, _ELLIPSIS, _SHOUT), _LETTER] = _CUT
+    steps[_EDGE, _DIGIT] = steps[_DIGIT, _EDGE] = _CUT
+    steps[(*runs, _DIGIT), (*runs, _DIGIT)] = _GO_ON
+    return steps
+
+
+_STEPS = _steps()
 
 
 @cache
-def character_classes(special: str) -> Ints:
-    """Classify the basic plane's characters; ``special`` punctuation is left to the full rules."""
+def character_classes(inner: str, special: str) -> Ints:
+    """Classify the characters of the basic plane.
+
+    ``inner`` ones stand alone unless a letter follows; ``special`` ones always need the patterns.
+    """
     plane = np.arange(_BASIC_PLANE, dtype="<u4").tobytes().decode("utf-32-le", "replace")
     classes = np.full(_BASIC_PLANE, _OTHER, np.uint8)
     for pattern, kind in (
         (r"\p{L}+", _LETTER),
         (f"[{MARKS}]+", _MARK),
+        ("[0-9]+", _DIGIT),
         (r"\p{P}+", _LONE),
+        (f"[{regex.escape(inner)}]", _INNER),
+        ("…", _ELLIPSIS),
+        ("[?!]", _SHOUT),
         (rf"[_/#@‐‑\p{{Extended_Pictographic}}{regex.escape(special)}]", _OTHER),
         ("-", _HYPHEN),
         (r"\.", _DOT),
     ):
         for found in regex.finditer(pattern, plane, concurrent=False):
             classes[found.start() : found.end()] = kind
-    classes[[ord(mark) for mark in "?!…" if mark not in special]] = _REPEATABLE
     return classes
 
 
@@ -78,7 +88,7 @@ def _cut(
         while at < end and step != _REFUSE:
             code, width = np.int64(data[at]), 1
             if code >= 0xF0:
-                code = 0  # Beyond the basic plane; NUL is no more plain than that.
+                code = np.int64(0)  # Beyond the basic plane; NUL too is left to the patterns.
             elif code >= 0xE0:
                 code = (code & 0x0F) << 12 | (data[at + 1] & 0x3F) << 6 | data[at + 2] & 0x3F
                 width = 3
@@ -87,7 +97,7 @@ def _cut(
             kind = classes[code]
             step = steps[before, kind]
             if step == _CUT:
-                if kind == _DOT and before <= _MARK:
+                if kind == _DOT and before in (_LETTER, _MARK):
                     dotted[dots] = pieces - 1
                     dots += 1
                 starts[pieces] = at

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ngramlab.lazy import np, pa, pc
 from ngramlab.strings import as_strings, buffers, from_buffers
+
 from ngramlab_plugins.languages.patterns import COMMON, INVISIBLE
 
 if TYPE_CHECKING:
@@ -22,10 +23,12 @@ class Rules:
 
     #: The language's own kinds of token.
     patterns: tuple[str, ...]
-    #: The punctuation that those patterns may join to letters, apart from hyphens and dots.
-    joining: str
+    #: The punctuation that those patterns keep inside words, apart from hyphens and dots.
+    inner: str
+    #: The punctuation that they may keep at a word's end.
+    final: str = ""
     #: Words that keep a dot after them.
-    abbreviations: frozenset[str]
+    abbreviations: frozenset[str] = frozenset()
     #: A pattern for more such words, which both ``regex`` and Arrow's RE2 understand.
     abbreviated: str | None = None
 
@@ -38,7 +41,7 @@ class Rules:
             return pa.array([], pa.large_list(pa.large_string()))
         offsets, data = buffers(chunks)
         punctuation = {c for c in "".join(self.abbreviations) if not c.isalpha()}
-        classes = character_classes(self.joining + "".join(sorted(punctuation)))
+        classes = character_classes(self.inner, self.final + "".join(sorted(punctuation)))
         starts, first, hard, dotted = cut_plain(offsets, data, classes)
         pieces = from_buffers(starts, data)
         kept_dots = dotted[self._is_abbreviation(pieces.take(dotted)).to_numpy(False)]

@@ -1,5 +1,6 @@
 """Czech, Polish, Russian and Ukrainian."""
 
+import re
 from typing import ClassVar
 
 from ngramlab_plugins.languages.named import NamedLanguage
@@ -55,3 +56,7 @@ class Ukrainian(NamedLanguage):
     syllable_rules: ClassVar[Syllables] = Syllables(
         vowels="аеєиіїоуюя", script="Cyrillic", vowelless=tuple("бвжзй")
     )
+
+    def lower(self, text: str) -> str:
+        # Many texts were typed or scanned with the Latin i, which looks the same as the Cyrillic.
+        return re.sub(r"i(?:(?<=[а-ґ]i)|(?=[а-ґ])|(?<!\wi)\b)", "і", super().lower(text))

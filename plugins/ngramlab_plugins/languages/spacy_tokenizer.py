@@ -7,11 +7,11 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any, ClassVar, Self
 
-from pydantic import Field, model_validator
-
 import ngramlab
 from ngramlab.interfaces.component import invalid
 from ngramlab.lazy import Ints, pa
+from pydantic import Field, model_validator
+
 from ngramlab_plugins.languages.patterns import INVISIBLE
 from ngramlab_plugins.languages.scripts import LONGEST_MEAN_WORD, refuse_unspaced
 
@@ -43,6 +43,13 @@ class Spacy(ngramlab.Tokenizer):
             )
         if find_spec("spacy") is None:
             raise invalid("spaCy is not installed", 'run `pip install "ngramlab[spacy]"`.')
+        try:
+            _load(self.language, self.model)
+        except (ImportError, OSError) as error:
+            raise invalid(
+                f"spaCy cannot load `{self.model or self.language}`: {error}",
+                "correct the name, or install what spaCy asks for.",
+            ) from error
         return self
 
     def tokenize(self, chunks: pa.Array) -> pa.Array:
@@ -66,14 +73,8 @@ class Spacy(ngramlab.Tokenizer):
 def _load(language: str | None, model: str | None) -> Any:
     import spacy
 
-    try:
-        if model is not None:
-            return spacy.load(model).tokenizer
-        # Left to itself, spaCy makes each Chinese character a word.
-        config = {"nlp": {"tokenizer": {"segmenter": "jieba"}}} if language == "zh" else {}
-        return spacy.blank(language, config=config).tokenizer
-    except (ImportError, OSError) as error:
-        raise ngramlab.InputError(
-            f"spaCy cannot load `{model or language}`: {error}",
-            fix="correct the name, or install what spaCy asks for.",
-        ) from error
+    if model is not None:
+        return spacy.load(model).tokenizer
+    # Left to itself, spaCy makes each Chinese character a word.
+    config = {"nlp": {"tokenizer": {"segmenter": "jieba"}}} if language == "zh" else {}
+    return spacy.blank(language, config=config).tokenizer

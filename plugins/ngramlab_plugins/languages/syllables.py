@@ -10,6 +10,8 @@ from ngramlab.strings import as_strings, rewrite
 #: The vowel letters of the Latin script, so that loans such as café count in every language.
 VOWELS = "aeiouyàáâãäåæèéêëìíîïòóôõöøùúûüýÿāăąēėęěīįıōőœūůűų"
 _NUCLEUS_MARK = "•"
+# Longer strings are no words, and the rules take more than linear time on them.
+_LONGEST_WORD = 100
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,13 @@ class Syllables:
 
     def count(self, forms: pa.Array) -> Floats:
         forms = as_strings(forms).fill_null("")
-        counts: Floats = (
-            pc.count_substring(rewrite(forms, self._mark_nuclei), _NUCLEUS_MARK)
-            .to_numpy()
-            .astype(np.float64)
+        spelt_out = pc.and_(
+            pc.match_substring_regex(forms, rf"^[\p{{{self.script}}}\p{{M}}'’ʼ‐‑-]+$"),
+            pc.less_equal(pc.utf8_length(forms), _LONGEST_WORD),
         )
-        spelt_out = pc.match_substring_regex(forms, rf"^[\p{{{self.script}}}\p{{M}}'’ʼ‐‑-]+$")
-        counts[(counts == 0) | ~spelt_out.to_numpy(zero_copy_only=False)] = np.nan
+        marked = rewrite(pc.if_else(spelt_out, forms, ""), self._mark_nuclei)
+        counts: Floats = pc.count_substring(marked, _NUCLEUS_MARK).to_numpy().astype(np.float64)
+        counts[counts == 0] = np.nan
         counts[pc.is_in(forms, as_strings(self.vowelless)).to_numpy(zero_copy_only=False)] = 0
         return counts
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import ngramlab
 from ngramlab.lazy import Ints, np, pa
+
 from ngramlab_plugins.languages.scripts import LONGEST_MEAN_WORD, refuse_unspaced
 
 

@@ -1,0 +1,104 @@
+import ngramlab
+import numpy as np
+import pyarrow as pa
+import pytest
+from benchmarks.accuracy import accuracy, halves, wikipron
+
+language = ngramlab.Language.model_validate
+
+# Name, code page, a form with its lemma, and words with a hyphen between their syllables.
+FACTS = {
+    "cs": ("czech", "cp1250", "ženy žena", "vlk mou-ka na-u-ka Br-no se-dm ško-la"),
+    "de": ("german", "cp1252", "häuser haus", "Quel-le Bäu-me Mu-se-um Na-tion Feu-er be-en-den"),
+    "en": ("english", "cp1252", "went go", "make ta-ble loved want-ed pi-a-no did-n't home-work"),
+    "es": ("spanish", "cp1252", "casas casa", "ciu-dad pa-ís po-e-ta buey a-yer que y"),
+    "fi": ("finnish", "cp1252", "talossa talo", "Suo-mi kor-ke-a hää-yö tie kau-pun-ki"),
+    "fr": ("french", "cp1252", "chevaux cheval", "table oi-seau é-té que le cri-er na-ïf pied"),
+    "hu": ("hungarian", "cp1250", "házak ház", "ma-gyar fi-ú könyv tűz-ol-tó"),
+    "it": ("italian", "cp1252", "uomini uomo", "uo-mo pa-e-se fi-glio cit-tà mi-o qui"),
+    "nl": ("dutch", "cp1252", "huizen huis", "nieuw mooi ru-ï-ne ijs the-a-ter ge-ëist"),
+    "pl": ("polish", "cp1250", "kobiety kobieta", "nie-bo na-u-ka au-tor się pię-kny"),
+    "pt": ("portuguese", "cp1252", "livros livro", "não sa-ú-de quei-jo ra-i-nha di-a pai"),
+    "ro": ("romanian", "cp1250", "orașe oraș", "lupi soa-re ța-ră bă-iat co-dri zi"),
+    "ru": ("russian", "cp1251", "книги книга", "мо-ло-ко мой ё-лка по-эт"),
+    "sv": ("swedish", "cp1252", "böcker bok", "sjö te-a-ter sta-tion paus"),
+    "tr": ("turkish", "cp1254", "kitaplar kitap", "sa-at ı-şık İs-tan-bul yol"),
+    "uk": ("ukrainian", "cp1251", "м'яса м'ясо", "м'я-со У-кра-ї-на йо-го"),
+}
+
+
+@pytest.mark.parametrize("code", FACTS)
+def test_names_and_code_pages(code):
+    name, code_page, _, _ = FACTS[code]
+    assert language(name.title()) == language(code)
+    assert language(code).code_page == code_page
+
+
+@pytest.mark.parametrize("code", FACTS)
+def test_syllables(code):
+    words = FACTS[code][3].split()
+    forms = language(code).normalize(pa.array([word.replace("-", "") for word in words]))
+    counted = dict(zip(words, language(code).syllables(forms), strict=True))
+    assert counted == {word: word.count("-") + 1 for word in words}
+
+
+def test_syllables_are_unknown_where_the_spelling_does_not_tell():
+    forms = pa.array(["3d", "usw.", "dvd", ",", "мама", "", None, "a" * 1_000_000, "haus"])
+    np.testing.assert_equal(language("de").syllables(forms), [*[np.nan] * 8, 1])
+
+
+@pytest.mark.parametrize(("code", "word"), [("ru", "в"), ("pl", "z"), ("fr", "l'")])
+def test_words_of_no_syllable(code, word):
+    assert language(code).syllables(pa.array([word])).tolist() == [0]
+
+
+def test_german_syllables_against_wikipron(shared):
+    words = halves(wikipron(shared / "data" / "speech" / "wikipron-deu_latn_broad.tsv"))
+    assert accuracy("de", words["held-out"]) >= 0.95
+
+
+def test_each_language_has_a_dictionary():
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    assert set(FACTS) <= SUPPORTED_LANGUAGES
+
+
+@pytest.mark.parametrize("code", ["de", "en", "fr", "it", "ro"])
+def test_lemmas_come_from_the_dictionary_alone(code):
+    form, lemma = FACTS[code][2].split()
+    known, *unknown = language(code).lemmas(pa.array([form, "xqzungen", ",", "12", ""])).to_pylist()
+    assert lemma in known
+    assert unknown == [[]] * 4
+
+
+def test_lemmas_of_both_letter_cases():
+    found = language("de").lemmas(pa.array(["reden", "e-mails"])).to_pylist()
+    assert set(found[0]) == {"reden", "rede"}
+    assert "e-mail" in found[1]
+
+
+def test_generic_has_no_lemmas():
+    with pytest.raises(ngramlab.InputError, match="no lemmatiser"):
+        language("generic").lemmas(pa.array(["a"]))
+
+
+@pytest.mark.parametrize(
+    ("code", "typed", "word"),
+    [
+        ("tr", "IŞIK", "ışık"),
+        ("tr", "I\u0307zmir", "izmir"),
+        ("de", "MAßE", "maße"),
+        ("de", "’", "’"),
+        ("en", "Don’t", "don't"),
+        ("uk", "Мʼясо", "м'ясо"),
+        ("uk", "В\x69н \x69 \x49ван Linux XVII", "в\u0456н \u0456 \u0456ван linux xvii"),
+        ("ro", "Ţară", "țară"),
+        ("generic", "Don’t", "don’t"),
+    ],
+)
+def test_lower_case(code, typed, word):
+    assert language(code).normalize(pa.array([typed])).to_pylist() == [word]
+
+
+def test_turkish_capitals():
+    assert [language("tr").capitalize(word) for word in ("izmir", "ışık")] == ["İzmir", "Işık"]
