@@ -46,6 +46,17 @@ class PluginError(NgramlabError):
     """A plugin raised an exception or returned something impossible."""
 
 
+class DamagedError(InputError):
+    """A file that ngramlab wrote is missing, cut short or altered."""
+
+    def __init__(self, file: object) -> None:
+        super().__init__(
+            "this file is missing or damaged",
+            file=file,
+            fix="copy it again from the original, or make it again from the corpus.",
+        )
+
+
 def did_you_mean(given: str, known: Iterable[str]) -> str:
     """Suggest the nearest known name, or else list them all.
 

@@ -8,7 +8,7 @@ Every command loads every plugin, so plugins take these names from here and cost
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["Bools", "Floats", "Ints", "np", "pa", "pc"]
+__all__ = ["Array", "Bools", "Floats", "Ints", "np", "pa", "pc"]
 
 if TYPE_CHECKING:
     import numpy as np
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pyarrow.compute as pc
     from numpy.typing import NDArray
 
+    Array = NDArray[Any]
     Bools = NDArray[np.bool_]
     Floats = NDArray[np.float64]
     Ints = NDArray[Any]
@@ -32,4 +33,4 @@ else:
             return getattr(import_module(self._module), name)
 
     np, pa, pc = _Deferred("numpy"), _Deferred("pyarrow"), _Deferred("pyarrow.compute")
-    Bools = Floats = Ints = Any
+    Array = Bools = Floats = Ints = Any

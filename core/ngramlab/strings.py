@@ -41,7 +41,9 @@ def rewrite(forms: pa.Array, change: Callable[[str], str]) -> pa.Array:
         return forms
     whole = pa.LargeListArray.from_arrays([0, len(forms)], forms.fill_null(""))
     joined = pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_py()
-    changed = pc.split_pattern(as_strings([change(joined)]), "\n").values
+    if (text := change(joined)) == joined:
+        return forms
+    changed = pc.split_pattern(as_strings([text]), "\n").values
     if len(changed) != len(forms):  # Some string holds a line feed itself, as a table's cell may.
         changed = as_strings([change(form or "") for form in forms.to_pylist()])
     return pc.if_else(forms.is_valid(), changed, None) if forms.null_count else changed

@@ -1,0 +1,1 @@
+"""From files to a vocabulary and, for each fold, a stream of word ids."""

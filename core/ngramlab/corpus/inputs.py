@@ -1,0 +1,167 @@
+"""What a corpus spec stands for, as far as can be told without reading the corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ngramlab.corpus.manifest import MANIFEST, Manifest, is_store
+from ngramlab.corpus.text_rules import TextRules
+from ngramlab.errors import InputError
+from ngramlab.files.formats import choose_reader
+from ngramlab.files.sources import Source, find_sources
+from ngramlab.interfaces.reader import Reader
+from ngramlab.spec.corpus import MAX_FOLDS, CorpusSpec
+from ngramlab.spec.model import ModelSpec
+
+_RULES = ("language", "tokenizer", "lowercase")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Either files with their reader, or count stores, or neither for documents in memory."""
+
+    rules: TextRules
+    folds: int
+    reader: Reader | None = None
+    sources: list[Source] = field(default_factory=list)
+    stores: dict[Path, Manifest] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def has_text(self) -> bool:
+        return not self.stores and (self.reader is None or self.reader.yields != "counts")
+
+    @property
+    def files(self) -> list[Path]:
+        stored = [f / name for f, store in self.stores.items() for name in (MANIFEST, *store.files)]
+        return [p for p in dict.fromkeys([*(s.path for s in self.sources), *stored]) if p.is_file()]
+
+    @property
+    def bytes(self) -> int:
+        return (
+            sum(s.size for s in self.sources)
+            if self.sources
+            else sum(f.stat().st_size for f in self.files)
+        )
+
+    def fingerprints(self) -> list[dict[str, Any]]:
+        """Describe each file, for the record of a run."""
+        return [
+            {
+                "path": str(file),
+                "bytes": state.st_size,
+                "modified": datetime.fromtimestamp(state.st_mtime, UTC).isoformat(),
+            }
+            for file in self.files
+            for state in [file.stat()]
+        ]
+
+    def check(self, models: Iterable[ModelSpec]) -> None:
+        """Refuse models that these inputs are already known not to support."""
+        for model in models:
+            if model.shuffled and not self.has_text:
+                raise InputError(
+                    "`shuffled` needs text, but the corpus is counts", fix="leave it out."
+                )
+            for folder, store in self.stores.items():
+                check_order(model.order, store.order, folder)
+
+
+def check_order(wanted: int, counted: int, file: object = None) -> None:
+    if wanted > counted:
+        cause = f"the counts are of order {counted}, so they cannot give a model of order {wanted}"
+        raise InputError(
+            cause, file=file, fix=f"use an order of at most {counted}, or count again."
+        )
+
+
+def rules_of(spec: CorpusSpec) -> TextRules:
+    return TextRules(**{name: getattr(spec, name) for name in _RULES})
+
+
+def resolve(spec: CorpusSpec) -> Inputs:
+    """Find the files and the reader of a corpus."""
+    if spec.reader and not spec.reader.needs_paths and not spec.paths:
+        found = []
+    elif not spec.paths:
+        raise InputError("the corpus has no files", fix="list them under `paths`.")
+    else:
+        found = find_sources(spec.paths)
+    folders = [source.path.parent for source in found if source.path.name == MANIFEST]
+    inputs = _stores(spec, folders, found) if folders else _files(spec, found)
+    if not inputs.has_text and spec.max_tokens:
+        raise InputError(
+            "`max_tokens` draws documents, but the corpus is counts", fix="leave it out."
+        )
+    if not inputs.has_text and spec.folds not in (None, inputs.folds):
+        raise InputError(
+            f"`folds` is {spec.folds}, but these counts come in {inputs.folds}, and cannot be dealt anew",
+            fix="check that no file is missing, or leave `folds` out.",
+        )
+    return inputs
+
+
+def _files(spec: CorpusSpec, found: list[Source]) -> Inputs:
+    reader = spec.reader or choose_reader(found)
+    with reader.blamed():
+        sources = reader.select(found)
+        if not sources:
+            cause = f"none of the files is in the format of the reader `{reader.name}`"
+            raise InputError(
+                cause, file=next(iter(spec.paths), None), fix="check `paths` and `reader`."
+            )
+        reader = reader.settle(sources)
+        warnings = list(reader.warnings())
+    taken, settings = set(sources), [value for _, value in reader]
+    if left := [str(s) for s in found if s not in taken and s.path not in settings]:
+        more = f" and {len(left) - 3:,} more" if len(left) > 3 else ""
+        warnings.append(f"Not read as part of the corpus: {', '.join(left[:3])}{more}.")
+    folds = spec.folds or 1
+    if reader.yields == "counts":
+        folds = len(sources) if reader.files_are_folds else 1
+        if folds > MAX_FOLDS:
+            raise InputError(f"{folds:,} files are more than the limit of {MAX_FOLDS:,} folds")
+    return Inputs(rules_of(spec), folds, reader, sources, warnings=warnings)
+
+
+def _stores(spec: CorpusSpec, folders: list[Path], found: list[Source]) -> Inputs:
+    for source in found:
+        if not is_store(source.path.parent):
+            fix = "count it into a store of its own with `ngramlab count`, and give both stores."
+            raise InputError("a count store cannot be mixed with other input", file=source, fix=fix)
+    stores = {folder: Manifest.load(folder) for folder in folders}
+    first = stores[folders[0]]
+    given = rules_of(spec).model_dump(mode="json")
+    stated = {name: given[name] for name in _RULES if name in spec.model_fields_set}
+    for folder, store in stores.items():
+        for name, wanted in (first.rules | stated).items():
+            # The language also gives lemmas and syllables, so the user may choose it afresh.
+            if (
+                store.rules[name] != wanted
+                and not (name == "language" and name in stated)
+                and wanted is not None
+            ):
+                cause = f"this store was counted with {name} {store.rules[name]}, not {wanted}"
+                raise InputError(cause, file=folder, fix="count it again with the same settings.")
+        if len(store.folds) != len(first.folds):
+            cause = (
+                f"this store has {len(store.folds)} folds, but {folders[0]} has {len(first.folds)}"
+            )
+            raise InputError(cause, file=folder, fix="count both with the same --folds.")
+    try:
+        # A store's text is cut already, so its language's other settings no longer matter.
+        language = spec.language if "language" in stated else first.rules["language"]["type"]
+        rules = TextRules(language=language, lowercase=first.rules["lowercase"])
+    except ValidationError:
+        cause = f"this store's language `{first.rules['language']['type']}` is not installed"
+        raise InputError(
+            cause, file=folders[0], fix="install its plugin, or set `language`."
+        ) from None
+    warnings = list(dict.fromkeys(text for store in stores.values() for text in store.warnings))
+    return Inputs(rules, len(first.folds), stores=stores, warnings=warnings)

@@ -1,0 +1,156 @@
+"""Numbers distinct strings in order of first appearance, in a compiled hash table."""
+
+import numpy as np
+import pyarrow as pa
+
+from ngramlab.compiled import kernel, load_eight, prefetch
+from ngramlab.lazy import Array
+from ngramlab.strings import as_strings, buffers, from_buffers
+
+#: Strings whose slots are fetched together, so that their cache misses overlap.
+_BATCH = 64
+_ONE, _HALF = np.uint64(1), np.uint64(32)
+_LOW_HALF = np.uint64(0xFFFFFFFF)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def read_only(array: Array) -> Array:
+    """numba compiles separately for writable arrays; this gives a kernel one kind."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+class Interner:
+    """A growing set of byte strings.
+
+    A slot holds a string's first eight bytes, and a tag of its hash, its length and its id. Most
+    words are thus recognised without a look at the stored text.
+    """
+
+    def __init__(self, expected: int = 0) -> None:
+        self._slots = np.zeros((1 << max(10, (expected * 3 // 2).bit_length()), 2), np.uint64)
+        self._offsets = np.zeros(len(self._slots) * 2 // 3 + 1, np.int64)
+        self._text = np.empty(16 * len(self._offsets), np.uint8)
+        self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def number(self, strings: pa.Array) -> Array:
+        """Return each string's id."""
+        offsets, data = buffers(as_strings(strings))
+        return self.number_slices(data, offsets, step=1)
+
+    def number_slices(self, data: Array, bounds: Array, step: int) -> Array:
+        """Return the ids of ``data[bounds[i] : bounds[i + 1]]`` for i = 0, step, 2 step..."""
+        ids = np.empty(len(bounds) // step - (step == 1), np.uint32)
+        done = 0
+        while True:
+            rest = bounds[done * step :]
+            done += self._intern(data, rest, step, ids[done:])
+            if done == len(ids):
+                return ids
+            self._grow(int(bounds[done * step + 1] - bounds[done * step]))
+
+    def strings(self) -> pa.Array:
+        offsets = self._offsets[: self._count + 1]
+        return from_buffers(offsets, self._text[: offsets[-1]])
+
+    def _intern(self, data: Array, bounds: Array, step: int, ids: Array) -> int:
+        scratch = np.empty((2, _BATCH), np.uint64)
+        table = self._slots, self._offsets, self._text, self._count
+        done, self._count = _intern(read_only(data), read_only(bounds), step, *table, ids, scratch)
+        return done
+
+    def _grow(self, next_length: int) -> None:
+        used = int(self._offsets[self._count])
+        if used + next_length + 8 > len(self._text):
+            self._text = _extended(self._text[:used], 2 * (used + next_length + 8))
+        if self._count == len(self._offsets) - 1:
+            size = len(self._slots) * (4 if len(self._slots) < 1 << 20 else 2)
+            self._slots = np.zeros((size, 2), np.uint64)
+            self._offsets = _extended(self._offsets, size * 2 // 3 + 1)
+            # Interning the stored strings again puts each back where it already lies.
+            ids, self._count = np.empty(self._count, np.uint32), 0
+            self._intern(self._text, self._offsets, 1, ids)
+
+
+def _extended(array: Array, size: int) -> Array:
+    larger = np.empty(size, array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+@kernel
+def up_to_eight(data: Array, start: int, length: int) -> np.uint64:
+    """Return the first ``length`` bytes from ``start`` on, at most eight, as one number."""
+    if start + 8 <= len(data):
+        unused = np.uint64(4 * (8 - min(length, 8)))
+        return np.uint64(load_eight(data, start) & (~np.uint64(0) >> unused >> unused))
+    value = np.uint64(0)
+    for i in range(min(length, 8)):
+        value |= np.uint64(data[start + i]) << np.uint64(8 * i)
+    return value
+
+
+@kernel
+def _intern(
+    data: Array,
+    bounds: Array,
+    step: int,
+    slots: Array,
+    offsets: Array,
+    text: Array,
+    count: int,
+    ids: Array,
+    scratch: Array,
+) -> tuple[int, int]:
+    """Fill ``ids`` until the table is full; return how many were filled, and the table's size."""
+    last_slot = np.uint64(len(slots) - 1)
+    for first in range(0, len(ids), _BATCH):
+        batch = min(_BATCH, len(ids) - first)
+        for k in range(batch):
+            at = np.uint64((first + k) * step)
+            start, length = bounds[at], bounds[at + _ONE] - bounds[at]
+            head = up_to_eight(data, start, length)
+            mixed = (head + np.uint64(length)) * _MIXER
+            for skip in range(8, length, 8):
+                mixed = mixed ^ (mixed >> _HALF) ^ up_to_eight(data, start + skip, length - skip)
+                mixed *= _MIXER
+            mixed = (mixed ^ (mixed >> _HALF)) * _MIXER
+            scratch[0, k], scratch[1, k] = head, mixed
+            prefetch(slots, np.int64((mixed >> _HALF) & last_slot) * 2)
+        for k in range(batch):
+            at = np.uint64((first + k) * step)
+            start, length = bounds[at], bounds[at + _ONE] - bounds[at]
+            head, mixed = scratch[0, k], scratch[1, k]
+            check = (mixed & np.uint64(0xFFFFFF00)) | np.uint64(min(length + 1, 255))
+            slot = (mixed >> _HALF) & last_slot
+            while True:
+                tag = slots[slot, 1]
+                if slots[slot, 0] == head and tag >> _HALF == check:
+                    if length <= 8:
+                        break
+                    stored = offsets[tag & _LOW_HALF]
+                    same, skip = offsets[(tag & _LOW_HALF) + _ONE] - stored == length, 8
+                    while same and skip < length:
+                        given = up_to_eight(data, start + skip, length - skip)
+                        same = given == up_to_eight(text, stored + skip, length - skip)
+                        skip += 8
+                    if same:
+                        break
+                elif tag == 0:
+                    stored = offsets[count]
+                    if count == len(offsets) - 1 or stored + length > len(text):
+                        return first + k, count
+                    for i in range(length):
+                        text[stored + i] = data[start + i]
+                    tag = check << _HALF | np.uint64(count)
+                    slots[slot, 0], slots[slot, 1] = head, tag
+                    count += 1
+                    offsets[count] = stored + length
+                    break
+                slot = (slot + _ONE) & last_slot
+            ids[np.uint64(first + k)] = tag & _LOW_HALF
+    return len(ids), count

@@ -1,0 +1,70 @@
+"""Merges the segments' words into one numbering."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ngramlab.corpus.alphabet import alphabetical_order
+from ngramlab.corpus.interning import Interner
+from ngramlab.corpus.markers import FIRST_WORD_ID
+from ngramlab.lazy import Array
+from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside, save
+from ngramlab.storage.budget import Budget
+from ngramlab.storage.sorting import descending
+from ngramlab.strings import buffers, from_buffers
+
+VOCABULARY = "vocabulary"
+_REVIEWED_WORDS = 100_000
+
+
+def load_words(path: Path) -> pa.Array:
+    """Read the strings of a segment or a vocabulary. Word i has the id ``FIRST_WORD_ID + i``."""
+    file = ArrayFile(path)
+    return from_buffers(file["offsets"], file["text"])
+
+
+def save_vocabulary(folder: Path, words: pa.Array, alphabetical: Array) -> int:
+    """Write the words with their order by code points, and return the number of ids."""
+    with ArrayWriter(folder / VOCABULARY) as writer:
+        writer["offsets"], writer["text"] = buffers(words)
+        writer["alphabetical"] = alphabetical + np.uint32(FIRST_WORD_ID)
+    return FIRST_WORD_ID + len(words)
+
+
+def merge_vocabularies(
+    segments: Sequence[Path],
+    budget: Budget,
+    stem: Path,
+    review: Callable[[pa.Array, Array], None] | None = None,
+) -> int:
+    """Number the words by frequency and then alphabet, which no choice of pieces can change.
+
+    Frequent words get small ids, so counts compress well and lookups stay in the cache.
+    """
+    merged, frequency = Interner(), np.zeros(0, np.int64)
+    for segment in segments:
+        places = merged.number(load_words(segment))
+        budget.admit(len(merged), "over ")
+        if len(merged) > len(frequency):
+            frequency = np.pad(frequency, (0, len(merged) * 3 // 2 - len(frequency)))
+        np.add.at(frequency, places, ArrayFile(segment)["frequency"])
+        save(beside(segment, "places"), places=places)
+    words = merged.strings()
+    del merged
+    alphabetical = alphabetical_order(words)
+    by_frequency = descending(frequency, alphabetical)
+    if review:
+        commonest = by_frequency[:_REVIEWED_WORDS]
+        review(words.take(commonest), frequency[commonest])
+    rank = np.empty(len(words), np.uint32)
+    rank[by_frequency] = np.arange(len(words), dtype=np.uint32)
+    save(stem.with_name("scan.ids"), ids=rank + np.uint32(FIRST_WORD_ID))
+    return save_vocabulary(stem.parent, words.take(by_frequency), rank[alphabetical])
+
+
+def corpus_ids(segment: Path) -> Array:
+    """Return the id in the merged vocabulary of each of a segment's words."""
+    ids = ArrayFile(segment.with_name("scan.ids")).shared("ids")
+    return np.asarray(ids[ArrayFile(beside(segment, "places"))["places"]])

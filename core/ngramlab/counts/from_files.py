@@ -1,0 +1,156 @@
+"""Turns count files into runs: through segments if they spell their words, else by their key."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ngramlab.corpus.alphabet import alphabetical_order
+from ngramlab.corpus.interning import Interner
+from ngramlab.corpus.lemmas import LemmaCollector
+from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
+from ngramlab.corpus.scan import Share, batches_of, share_out
+from ngramlab.corpus.text_rules import TextRules
+from ngramlab.corpus.vocabulary import corpus_ids, save_vocabulary
+from ngramlab.counts.rows import add_valid_rows, by_fold
+from ngramlab.errors import InputError
+from ngramlab.files.blocks import line_number
+from ngramlab.files.sources import Piece, Source
+from ngramlab.interfaces.reader import Counts, Key, Reader
+from ngramlab.lazy import Array
+from ngramlab.spec.model import MAX_ORDER
+from ngramlab.storage.arrays import ArrayFile, beside, save
+from ngramlab.storage.budget import Budget
+from ngramlab.storage.keys import Layout
+from ngramlab.storage.runs import Sorter
+from ngramlab.storage.tasks import Job
+
+_NOT_IN_KEY = np.uint32(0xFFFFFFFF)
+_SPARSEST_KEY = 1 << 27
+
+
+def _one_order(orders: set[int]) -> int:
+    if not orders:
+        raise InputError(
+            "the count files have no rows", fix="check the paths and the reader's settings."
+        )
+    if len(orders) > 1:
+        found = " and ".join(map(str, sorted(orders)))
+        raise InputError(
+            f"the count files mix n-grams of {found} words", fix="give those of one order."
+        )
+    if (order := min(orders)) > MAX_ORDER:
+        raise InputError(f"the n-grams have {order} words, but the limit is {MAX_ORDER}")
+    return order
+
+
+def _sort_segments(paths: Sequence[Path], layout: Layout, budget: Budget, stem: Path) -> list[str]:
+    sorter = Sorter(stem, layout, budget)
+    for path in paths:
+        ids = np.concatenate([np.array([START_ID, END_ID], np.uint32), corpus_ids(path)])
+        segment = ArrayFile(path)
+        add_valid_rows(sorter, [ids[column] for column in segment["ids"].T], segment["counts"])
+    return sorter.finish()
+
+
+def count_segments(job: Job, scans: Sequence[Any], ids: int, folds: int) -> dict[str, Any]:
+    """Return the ``order`` and each fold's ``runs``."""
+    shares = [job.paths(scan["segments"]) for scan in scans]
+    files = (ArrayFile(path) for share in shares for path in share)
+    order = job.step("order", lambda _: _one_order({file.shape("ids")[1] for file in files}))
+    tasks = [partial(_sort_segments, share, Layout(order, ids), job.budget) for share in shares]
+    names = job.run("Sorting counts", "count", tasks)
+    return {"order": order, "runs": by_fold(folds, [scan["fold"] for scan in scans], names)}
+
+
+def read_key(
+    reader: Reader, parts: Iterator[Key], rules: TextRules, budget: Budget, stem: Path
+) -> int:
+    """Save the vocabulary and a table from the key's numbers to ids; return the number of ids."""
+    words, numbers, ids = Interner(), [], []
+    with reader.blamed():
+        for part in parts:
+            numbers.append(np.asarray(part.numbers, np.int64))
+            ids.append(words.number(rules.normalize(part.forms)) + np.uint32(FIRST_WORD_ID))
+            budget.admit(len(words), "over ")
+            for number, marker in ((part.start, START_ID), (part.end, END_ID)):
+                if number is not None:
+                    numbers.append(np.array([number]))
+                    ids.append(np.array([marker], np.uint32))
+    strings = words.strings()
+    del words
+    if not len(strings):
+        raise InputError("the key has no words", fix="check the reader's `key`.")
+    _save_table([n for n in numbers if len(n)], [i for i in ids if len(i)], beside(stem, "table"))
+    del numbers, ids
+    return save_vocabulary(stem.parent, strings, alphabetical_order(strings))
+
+
+def _save_table(numbers: list[Array], ids: list[Array], path: Path) -> None:
+    lowest, highest = min(int(n.min()) for n in numbers), max(int(n.max()) for n in numbers)
+    if highest - lowest > max(_SPARSEST_KEY, 4 * sum(map(len, numbers))):
+        cause = f"the key's ids run from {lowest:,} to {highest:,}, with gaps beyond the limit"
+        raise InputError(cause, fix="number the words consecutively.")
+    # An entry at either end takes the numbers that are out of range.
+    table = np.full(highest - lowest + 3, _NOT_IN_KEY)
+    for some, their_ids in zip(numbers, ids, strict=True):
+        table[some - lowest + 1] = their_ids
+    for some, their_ids in zip(numbers, ids, strict=True):
+        if (differs := table[some - lowest + 1] != their_ids).any():
+            cause = f"the key gives the id {some[differs][0]} to two different words"
+            raise InputError(cause, fix="use the key that was published with these counts.")
+    save(path, lowest - 1, ids=table)
+
+
+def _look_up(table: Array, origin: int, batch: Counts, piece: Piece) -> Array:
+    ids = table.take(batch.ids.T - np.int64(origin), mode="clip")
+    if ids.max() == _NOT_IN_KEY:
+        row, column = np.argwhere(ids.T == _NOT_IN_KEY)[0]
+        raise InputError(
+            f"the id {batch.ids[row, column]} is not in the key",
+            file=piece.source,
+            line=line_number(piece, batch.line + int(row)),
+            fix="use the key that was published with these counts.",
+        )
+    return np.asarray(ids)
+
+
+def _sort_numbered(
+    reader: Reader, rules: TextRules, ids: int, budget: Budget, share: Share, stem: Path
+) -> dict[str, Any]:
+    key = ArrayFile(stem.with_name("scan.key.table"))
+    table, lemmas = key.shared("ids"), LemmaCollector(rules)
+    sorters: dict[int, Sorter] = {}
+    for piece, _ in share:
+        for batch in batches_of(reader, piece):
+            if len(batch.counts):
+                order = _one_order({*sorters, batch.ids.shape[1]})
+                if not sorters:
+                    sorters[order] = Sorter(stem, Layout(order, ids), budget)
+                columns = list(_look_up(table, key.note, batch, piece))
+                add_valid_rows(sorters[order], columns, batch.counts)
+            lemmas.add(batch.lemmas)
+    runs = [name for sorter in sorters.values() for name in sorter.finish()]
+    return {"orders": list(sorters), "runs": runs, "lemmas": lemmas.save(stem)}
+
+
+def count_numbered(
+    job: Job, reader: Reader, rules: TextRules, ids: int, folds: Sequence[Sequence[Source]]
+) -> dict[str, Any]:
+    """Sort the rows as they are read. Return ``order``, each fold's ``runs``, and ``lemmas``."""
+    piece_bytes = job.budget.piece_bytes(sum(source.size for source in chain(*folds)))
+    planned = [
+        (fold, partial(_sort_numbered, reader, rules, ids, job.budget, share), size)
+        for fold, sources in enumerate(folds)
+        for share, size in zip(*share_out(reader, sources, piece_bytes), strict=True)
+    ]
+    owners, tasks, sizes = zip(*planned, strict=True)
+    results = job.run("Reading counts", "count", tasks, weights=sizes)
+    return {
+        "order": _one_order({order for result in results for order in result["orders"]}),
+        "runs": by_fold(len(folds), owners, [result["runs"] for result in results]),
+        "lemmas": [name for result in results for name in result["lemmas"]],
+    }

@@ -1,0 +1,1 @@
+"""Joins the stages through the cache: corpus, counts, model."""

@@ -1,0 +1,143 @@
+"""Each word's values under each model, from the cache or by estimating them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ngramlab.corpus.corpus import Corpus
+from ngramlab.corpus.markers import END_ID
+from ngramlab.engine.reading import counts_for, counts_key
+from ngramlab.errors import InputError
+from ngramlab.lazy import Array, Floats
+from ngramlab.model.levels import FREQUENT, Levels, gather
+from ngramlab.model.measures import Measured, measure
+from ngramlab.model.table import Table
+from ngramlab.model.weighting import needs_context_probability
+from ngramlab.spec.model import ModelSpec
+from ngramlab.storage.arrays import ArrayFile, ArrayWriter
+from ngramlab.storage.cache import Entry
+from ngramlab.storage.fingerprints import digest
+from ngramlab.storage.sorting import descending
+from ngramlab.storage.tasks import Job
+from ngramlab.storage.workshop import Workshop
+
+_BATCH_WORDS = 1 << 20
+_VALUES = "values"
+
+
+@dataclass(frozen=True)
+class WordValues:
+    """A row per word, by descending count and then by code points. The columns stay on disk."""
+
+    corpus: Corpus
+    file: ArrayFile
+    #: The tokens that the model was fitted to, without END.
+    tokens: int
+    ngram_types: int
+    frequent_ngram_types: int
+    warnings: list[str]
+
+    @property
+    def ids(self) -> Array:
+        return self.file.mapped("ids")
+
+    @property
+    def count(self) -> Array:
+        return self.file.mapped("count")
+
+    @property
+    def unigram_bits(self) -> Floats:
+        return self.file.mapped("unigram_bits")
+
+    @property
+    def context_bits(self) -> Floats:
+        return self.file.mapped("context_bits")
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        for start in range(0, self.file.shape("ids")[0], _BATCH_WORDS):
+            part = partial(self.file.part, start=start, stop=start + _BATCH_WORDS)
+            columns = {name: part(name) for name in ("count", "unigram_bits", "context_bits")}
+            yield pa.record_batch({"word": self.corpus.forms(part("ids")), **columns})
+
+
+def levels_for(job: Job, table: Table, models: Sequence[ModelSpec]) -> Levels:
+    # Up to trigrams, a missing row breaks no chain of products.
+    if table.order > 3 and any(map(needs_context_probability, models)):
+        table = table.with_contexts_as_rows(job)
+    return gather(job, table)
+
+
+def word_values(
+    workshop: Workshop, corpus: Corpus, models: Mapping[str, ModelSpec], folds: int
+) -> dict[str, WordValues]:
+    for model in models.values():
+        if model.held_out >= folds:
+            cause = f"`held_out` is {model.held_out}, which leaves none of {folds} folds to fit"
+            raise InputError(cause, fix="give the corpus more `folds`, or hold out fewer.")
+    names = {
+        name: f"values-{digest(counts_key(corpus, m), folds, m)}" for name, m in models.items()
+    }
+    by_table: dict[object, dict[str, ModelSpec]] = {}
+    for name, model in models.items():
+        if not workshop.cache.finished(names[name]):
+            table = counts_key(corpus, model), model.min_count, model.held_out
+            by_table.setdefault(table, {})[names[name]] = model
+    for missing in by_table.values():
+        _estimate(workshop, corpus, missing, folds)
+    entries = {name: workshop.cache.require(entry) for name, entry in names.items()}
+    return {name: _open(corpus, entry) for name, entry in entries.items()}
+
+
+def _open(corpus: Corpus, entry: Entry) -> WordValues:
+    return WordValues(corpus, ArrayFile(entry.folder / _VALUES).verify(), **entry.note)
+
+
+def _estimate(
+    workshop: Workshop, corpus: Corpus, missing: dict[str, ModelSpec], folds: int
+) -> None:
+    corpus.release()
+    models = list(missing.values())
+    counts = counts_for(workshop, corpus, models[0])
+    label = f"{counts.order}-gram model of {corpus.label}"
+    with workshop.scratch(digest(list(missing)), label, counts.build) as job:
+        if all(map(workshop.cache.finished, missing)):  # Another run made them while we waited.
+            return
+        table = Table.of(job, counts, folds, models[0].min_count, models[0].held_out)
+        levels = levels_for(job, table, models)
+        order = partial(_order_words, corpus, levels, bool(models[0].held_out))
+        tokens = job.step("order", order)
+        measured = measure(job, levels, models)
+        for name, model in missing.items():
+            write = partial(_write, levels, tokens, next(measured))
+            workshop.keep(name, f"{model.smoothing.name} {label}", write)
+            del write
+
+
+def _order_words(corpus: Corpus, levels: Levels, is_held_out: bool, stem: Path) -> int:
+    count = levels.word_totals("count").astype(np.int64)
+    has_row = (count > 0) & (levels.word_totals("asked") > 0 if is_held_out else True)
+    ids = corpus.alphabetical()
+    ids = descending(count, ids[has_row[ids]])
+    with ArrayWriter(stem) as writer:
+        writer["ids"], writer["count"] = ids, count[ids]
+    return levels.tokens - int(count[END_ID])
+
+
+def _write(levels: Levels, tokens: int, measured: Measured, job: Job) -> dict[str, Any]:
+    order = ArrayFile(levels.folder / "order")
+    with ArrayWriter(job.folder / _VALUES) as writer:
+        writer["ids"] = ids = order["ids"]
+        writer["count"] = order["count"]
+        writer["unigram_bits"] = measured.unigram_bits[ids]
+        writer["context_bits"] = measured.context_bits[ids]
+    return {
+        "tokens": tokens,
+        "ngram_types": levels.ngram_types(),
+        "frequent_ngram_types": levels.ngram_types(more_than=FREQUENT),
+        "warnings": measured.warnings,
+    }

@@ -1,0 +1,1 @@
+"""From counts to probabilities, and from those to a value per word."""

@@ -1,0 +1,82 @@
+"""Gives each n-gram its surprisal, and its weight in its word's average (equation A2)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ngramlab.interfaces.smoother import Smoother
+from ngramlab.lazy import Floats
+from ngramlab.model.blocks import Block
+from ngramlab.model.exchange import ContextFactors, ContextProbabilities, context_factors
+from ngramlab.model.levels import Levels
+from ngramlab.model.recursion import Fit, fit, sweep
+from ngramlab.spec.model import ModelSpec
+from ngramlab.storage.tasks import Job
+
+
+def needs_context_probability(model: ModelSpec) -> bool:
+    return model.weighting != "empirical" and model.order > 1
+
+
+@dataclass(frozen=True)
+class FittedModels:
+    """Models on one table. Those with the same smoother share its estimates."""
+
+    levels: Levels
+    models: Sequence[ModelSpec]
+    fits: Sequence[Fit]
+    #: For each model, the index of its fit.
+    fit_of: Sequence[int]
+    factors: dict[int, ContextFactors]
+
+    @classmethod
+    def of(cls, job: Job, name: str, levels: Levels, models: Sequence[ModelSpec]) -> Self:
+        smoothers: list[Smoother] = []
+        for model in models:
+            if model.smoothing not in smoothers:
+                smoothers.append(model.smoothing)
+        fits = [
+            fit(job, f"{name}-fit{i}", levels, smoother) for i, smoother in enumerate(smoothers)
+        ]
+        fit_of = [smoothers.index(model.smoothing) for model in models]
+        weighed = sorted(
+            {i for i, m in zip(fit_of, models, strict=True) if needs_context_probability(m)}
+        )
+        factors = context_factors(job, name, levels, [fits[i] for i in weighed])
+        return cls(levels, models, fits, fit_of, dict(zip(weighed, factors, strict=True)))
+
+    def weighted_rows(self, partition: int) -> Iterator[tuple[Block, list[tuple[Floats, Floats]]]]:
+        """Yield the top level's blocks with each model's weights and surprisals.
+
+        The weights are not yet divided by anything that depends on the word alone.
+        """
+        contexts = {
+            i: ContextProbabilities(self.levels, partition, f) for i, f in self.factors.items()
+        }
+        for estimate in sweep(self.levels, self.fits, partition):
+            block, grouped, probabilities, _ = estimate
+            if block.length < self.levels.order:
+                continue
+            with np.errstate(divide="ignore"):
+                bits = [np.negative(logs := np.log2(p), out=logs) for p in probabilities]
+            joint = {
+                i: c.of(estimate).take(grouped.context) * probabilities[i]
+                for i, c in contexts.items()
+            }
+            rows = []
+            for model, i in zip(self.models, self.fit_of, strict=True):
+                weight, surprisal = (
+                    joint[i] if needs_context_probability(model) else block.count,
+                    bits[i],
+                )
+                if block.asked is not None:
+                    weight = block.asked if model.held_out else weight * (block.count > 0)
+                    surprisal = np.where(weight > 0, surprisal, 0)
+                rows.append((weight, surprisal))
+            yield block, rows
+
+    def warnings(self) -> list[list[str]]:
+        """Return what each fit's smoother has said in this process."""
+        return [sorted(fit.splitter.warnings) for fit in self.fits]

@@ -1,0 +1,1 @@
+"""What every stage stands on: checksummed files, sorted runs, resumable tasks, the cache."""

@@ -1,0 +1,163 @@
+"""The one kind of file that the engine writes: named arrays and a note, all checksummed.
+
+A file is its arrays' bytes, a JSON directory, and a trailer with the directory's length and CRC-32.
+It appears under its name only when complete.
+"""
+
+from __future__ import annotations
+
+import json
+import struct
+import threading
+import weakref
+from math import prod
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+from uuid import uuid4
+
+from zlib_ng.zlib_ng import crc32
+
+from ngramlab.errors import DamagedError
+from ngramlab.lazy import Array, np
+from ngramlab.storage.stopping import checkpoint
+
+_TRAILER = struct.Struct("<QI4s")
+_MAGIC = b"NGLA"
+_VERIFY_BYTES = 1 << 22
+UNFINISHED = ".unfinished"
+
+
+class Extent(NamedTuple):
+    offset: int
+    size: int
+    checksum: int
+
+
+class ArrayWriter:
+    """Writes an array file within a ``with`` block."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.note: Any = None
+        self._arrays: dict[str, Any] = {}
+        self._temporary = path.with_name(uuid4().hex + UNFINISHED)
+
+    def __enter__(self) -> Self:
+        self._file = self._temporary.open("wb")
+        return self
+
+    def append(self, data: Any) -> Extent:
+        """Write bytes that have no name; the caller keeps their extent."""
+        checkpoint()
+        extent = Extent(self._file.tell(), self._file.write(data), crc32(data))
+        self._file.write(bytes(-extent.size % 8))
+        return extent
+
+    def __setitem__(self, name: str, array: Array) -> None:
+        extent = self.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
+        self._arrays[name] = [array.dtype.str, array.shape, *extent]
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            with self._file:
+                if failure is None:
+                    directory = json.dumps({"arrays": self._arrays, "note": self.note}).encode()
+                    self._file.write(directory)
+                    self._file.write(_TRAILER.pack(len(directory), crc32(directory), _MAGIC))
+            if failure is None:
+                self._temporary.replace(self.path)
+        finally:
+            self._temporary.unlink(missing_ok=True)
+
+
+def save(path: Path, note: Any = None, **arrays: Array) -> Path:
+    with ArrayWriter(path) as writer:
+        writer.note = note
+        for name, array in arrays.items():
+            writer[name] = array
+    return path
+
+
+class ArrayFile:
+    """Reads an array file. It holds no handle, so any number may be open, on any system."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        end = (path.stat().st_size if path.is_file() else 0) - _TRAILER.size
+        size, checksum, magic = _TRAILER.unpack(self._bytes(end, _TRAILER.size).data)
+        if magic != _MAGIC:
+            raise DamagedError(path)
+        directory = json.loads(self.read(Extent(end - size, size, checksum)).tobytes())
+        self._arrays: dict[str, Any] = directory["arrays"]
+        self.note: Any = directory["note"]
+        self.checksum: int = checksum
+
+    def _bytes(self, offset: int, size: int) -> Array:
+        checkpoint()
+        if offset < 0 or not self.path.is_file():
+            raise DamagedError(self.path)
+        data = np.empty(size, np.uint8)
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            if file.readinto(data.data) != size:
+                raise DamagedError(self.path)
+        return data
+
+    def read(self, extent: Extent) -> Array:
+        data = self._bytes(extent.offset, extent.size)
+        if crc32(data.data) != extent.checksum:
+            raise DamagedError(self.path)
+        return data
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._arrays
+
+    def __getitem__(self, name: str) -> Array:
+        dtype, shape, *extent = self._arrays[name]
+        return self.read(Extent(*extent)).view(dtype).reshape(shape)
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        return tuple(self._arrays[name][1])
+
+    def verify(self) -> Self:
+        """Check every named array in little memory, ahead of ``part`` and ``mapped``."""
+        for _, _, offset, size, expected in self._arrays.values():
+            checksum = 0
+            for start in range(0, size, _VERIFY_BYTES):
+                data = self._bytes(offset + start, min(_VERIFY_BYTES, size - start))
+                checksum = crc32(data.data, checksum)
+            if checksum != expected:
+                raise DamagedError(self.path)
+        return self
+
+    def part(self, name: str, start: int, stop: int) -> Array:
+        """Read a slice of a one-dimensional array, unchecked."""
+        dtype, (length,), offset, *_ = self._arrays[name]
+        width = np.dtype(dtype).itemsize
+        return self._bytes(offset + start * width, (min(stop, length) - start) * width).view(dtype)
+
+    def mapped(self, name: str) -> Array:
+        """Map an array into memory, unchecked and read-only."""
+        dtype, shape, offset, *_ = self._arrays[name]
+        if not prod(shape):
+            return np.empty(shape, dtype)
+        return np.asarray(np.memmap(self.path, dtype, "r", offset, tuple(shape)))
+
+    def shared(self, name: str) -> Array:
+        """Read an array once for all the threads that hold it at the same time."""
+        key = (self.path, *self._arrays[name][2:])
+        with _sharing:
+            whole = _shared.get(key)
+            if whole is None:
+                whole = _shared[key] = self.read(Extent(*key[1:]))
+        dtype, shape, *_ = self._arrays[name]
+        return whole.view(dtype).reshape(shape)
+
+
+_shared: weakref.WeakValueDictionary[tuple[Any, ...], Array] = weakref.WeakValueDictionary()
+_sharing = threading.Lock()
+
+
+def beside(stem: Path, part: object) -> Path:
+    """Name one of the files of the task that was given ``stem``."""
+    return stem.with_name(f"{stem.name}.{part}")

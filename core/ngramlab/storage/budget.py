@@ -1,0 +1,106 @@
+"""How the memory budget becomes the sizes of pieces, buffers and blocks."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from ngramlab.errors import InputError
+from ngramlab.resources import Resources
+
+MIB = 1 << 20
+#: The interpreter, the libraries and the compiler.
+_PROCESS_BYTES = 330 * MIB
+_SMALLEST_TASK_BYTES = 96 * MIB
+#: Larger buffers gain nothing that can be measured.
+_LARGEST_TASK_BYTES = 2048 * MIB
+#: At the peak, which is estimating the unigrams: about a dozen vectors of float64.
+_BYTES_PER_TYPE = 100
+
+
+def _clip(value: int, low: int, high: int) -> int:
+    return max(low, min(value, high))
+
+
+def _refuse(needed: int, given: int, reason: str) -> InputError:
+    megabytes = -(-needed // 10**7) * 10
+    return InputError(
+        f"{reason} at least {megabytes:,} MB of memory, but the budget is {given // 10**6:,} MB",
+        fix=f"give --memory {megabytes}MB or more.",
+    )
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The memory that data may take, and the share of one of the tasks that run at once."""
+
+    total: int
+    overhead: int
+    workers: int
+    task_bytes: int
+
+    @classmethod
+    def of(cls, resources: Resources) -> Self:
+        """Share out the memory, among fewer workers if it is too little for all."""
+        total = int(resources.memory)
+        own_process = _PROCESS_BYTES if resources.executor.uses_processes else 0
+        worker_bytes = own_process + _SMALLEST_TASK_BYTES * 4 // 3
+        workers = min(resources.workers, (total - _PROCESS_BYTES) // worker_bytes)
+        if workers < 1:
+            raise _refuse(_PROCESS_BYTES + worker_bytes, total, "ngramlab needs")
+        overhead = _PROCESS_BYTES + workers * own_process
+        share = (total - overhead) * 3 // 4 // workers
+        return cls(total, overhead, workers, min(share, _LARGEST_TASK_BYTES))
+
+    def memory_for(self, types: int) -> int:
+        """Return the smallest budget for a vocabulary."""
+        return self.overhead + max(types * _BYTES_PER_TYPE * 5 // 4, _SMALLEST_TASK_BYTES * 4 // 3)
+
+    def admit(self, types: int, what: str = "") -> None:
+        if (needed := self.memory_for(types)) > self.total:
+            raise _refuse(needed, self.total, f"a vocabulary of {what}{types:,} words needs")
+
+    @property
+    def vector_bytes(self) -> int:
+        """What arrays with an entry per word may take while merge buffers are held."""
+        return self.total - self.overhead - self.workers * self.merge_bytes
+
+    def at_once(self, own_bytes: int, shared_bytes: int = 0) -> int:
+        """Say how many tasks fit that each hold such arrays."""
+        return _clip((self.vector_bytes - shared_bytes) // max(own_bytes, 1), 1, self.workers)
+
+    def piece_bytes(self, corpus_bytes: int) -> int:
+        """Give each worker a few large pieces, since every piece builds its own vocabulary."""
+        share = -(-corpus_bytes // (2 * self.workers))
+        return min(_clip(share, 2 * MIB, 160 * MIB), self.task_bytes)
+
+    @property
+    def segment_tokens(self) -> int:
+        return _clip(self.task_bytes // 32, 4, 1 << 25)
+
+    @property
+    def segment_types(self) -> int:
+        return _clip(self.task_bytes // 640, 4, 1 << 21)
+
+    @property
+    def page_tokens(self) -> int:
+        return _clip(self.task_bytes // 128, 4, 1 << 20)
+
+    @property
+    def block_rows(self) -> int:
+        """Rows that are estimated together: few enough to stay in the processor's cache."""
+        return _clip(self.task_bytes // 1024, 4, 1 << 16)
+
+    @property
+    def frame_rows(self) -> int:
+        return _clip(self.task_bytes // 1024, 4, 1 << 15)
+
+    @property
+    def sort_bytes(self) -> int:
+        return min(self.task_bytes * 3 // 4, 1024 * MIB)
+
+    @property
+    def merge_bytes(self) -> int:
+        return self.task_bytes // 3
+
+    def fan_in(self, row_bytes: int) -> int:
+        """Say how many runs can be merged at once. A merge holds about six frames of each."""
+        return max(2, self.merge_bytes // (6 * self.frame_rows * row_bytes))

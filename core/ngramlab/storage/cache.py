@@ -1,0 +1,180 @@
+"""The cache: a folder of entries, each named by a digest of all that went into it."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+from ngramlab import progress
+from ngramlab.errors import DamagedError, InputError
+from ngramlab.storage.arrays import UNFINISHED, ArrayFile, save
+
+_PLAN, _RESULT = "plan", "result"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finished entry. ``build`` differs each time that it is made."""
+
+    folder: Path
+    build: str
+    note: Any
+
+
+@dataclass(frozen=True)
+class Listing:
+    kind: str
+    label: str
+    bytes: int
+    #: When it was last used, in seconds since 1970.
+    used: float
+    folder: Path
+
+
+class Cache:
+    """Any number of runs may share a cache. Nothing is evicted while one of them is going."""
+
+    def __init__(self, folder: Path) -> None:
+        # Our own subfolder, so that clearing never touches what else the folder holds.
+        self.root = folder.expanduser().absolute() / "ngramlab-entries"
+        self._used: set[Path] = set()
+        self._made: set[Path] = set()
+        self._keeps_what_it_makes = True
+
+    def _lock(self, name: str) -> FileLock:
+        # Entries hold the corpus's text, which may be licensed to this user alone.
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self.root / f"{name}.lock")
+
+    @contextmanager
+    def in_use(self, limit: int) -> Iterator[None]:
+        """Protect the entries during a run, and evict down to ``limit`` bytes if it succeeds."""
+        try:
+            with self._lock("all"):
+                presence = self._lock(f"run-{uuid4().hex}")
+                presence.acquire()
+        except OSError as error:
+            cause = f"the cache folder cannot be used: {error.strerror}"
+            raise InputError(
+                cause, file=self.root.parent, fix="choose another --cache-dir."
+            ) from None
+        try:
+            yield
+        finally:
+            for folder in () if self._keeps_what_it_makes else self._made:
+                self.discard(folder)
+            presence.release()
+            now = time.time()
+            for folder in self._used:
+                with suppress(OSError):
+                    os.utime(folder, (now, now))
+        self._evict(limit)
+
+    def keep_nothing(self) -> None:
+        """Have all that this run makes removed when it ends."""
+        self._keeps_what_it_makes = False
+
+    def has(self, name: str) -> bool:
+        """Tell whether an entry is finished or at least begun."""
+        return (self.root / name).exists()
+
+    def require(self, name: str) -> Entry:
+        if (entry := self.finished(name)) is None:
+            raise DamagedError(self.root / name)
+        return entry
+
+    def finished(self, name: str) -> Entry | None:
+        folder = self.root / name
+        self._used.add(folder)
+        if not (folder / _RESULT).exists():
+            return None
+        return Entry(folder, *ArrayFile(folder / _RESULT).note)
+
+    @contextmanager
+    def building(self, name: str, label: str, plan: object) -> Iterator[Path]:
+        """Lock an entry's folder. Unfinished work in it is kept if it followed the same plan."""
+        folder, lock = self.root / name, self._lock(name)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            progress.note(f"Waiting for another run that is working on {label}.")
+            lock.acquire()
+        try:
+            heading = [label, repr(plan)]
+            known = (folder / _PLAN).exists() and ArrayFile(folder / _PLAN).note == heading
+            if not known and not self.finished(name):
+                self.discard(folder)
+                self._made.add(folder)
+                folder.mkdir(exist_ok=True)
+                save(folder / _PLAN, heading)
+            for leftover in folder.glob(f"*{UNFINISHED}"):
+                leftover.unlink()
+            yield folder
+        finally:
+            lock.release()
+
+    def finish(self, folder: Path, note: Any) -> Entry:
+        save(folder / _RESULT, [uuid4().hex, note])
+        return Entry(folder, *ArrayFile(folder / _RESULT).note)
+
+    def discard(self, path: Path) -> bool:
+        """Remove the entry that a path belongs to; false if it is not in this cache."""
+        if not path.is_relative_to(self.root):
+            return False
+        folder = self.root / path.relative_to(self.root).parts[0]
+        # These go first, so that a removal cut short leaves nothing that looks usable.
+        for name in (_RESULT, _PLAN):
+            (folder / name).unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        return True
+
+    def entries(self) -> list[Listing]:
+        """List the entries, the most recently used first."""
+        listings = []
+        for folder in self.root.glob("*-*"):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                size = sum(file.stat().st_size for file in folder.iterdir())
+                kind, used = folder.name.split("-")[0], folder.stat().st_mtime
+                listings.append(Listing(kind, _label(folder), size, used, folder))
+        return sorted(listings, key=lambda entry: (-entry.used, entry.bytes))
+
+    def clear(self) -> int:
+        """Remove every entry, and return the bytes freed."""
+        freed = self._evict(-1)
+        if freed is None:
+            raise InputError("a run is using the cache", file=self.root, fix="wait for it to end.")
+        return freed
+
+    def _evict(self, limit: int) -> int | None:
+        with self._lock("all"):
+            try:
+                for presence in self.root.glob("run-*.lock"):
+                    with FileLock(presence, blocking=False):
+                        pass
+            except Timeout:
+                return None
+            for lock in self.root.glob("*-*.lock"):
+                lock.unlink(missing_ok=True)
+            kept = freed = 0
+            for entry in self.entries():
+                if kept + entry.bytes <= limit:
+                    kept += entry.bytes
+                else:
+                    self.discard(entry.folder)
+                    freed += entry.bytes
+            return freed
+
+
+def _label(folder: Path) -> str:
+    try:
+        label: str = ArrayFile(folder / _PLAN).note[0]
+    except DamagedError:
+        return "damaged"
+    return label if (folder / _RESULT).exists() else f"{label} (unfinished)"

@@ -1,0 +1,80 @@
+"""Sequences of word ids packed into machine words, so that they compare as numbers."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ngramlab.compiled import kernel
+from ngramlab.lazy import Array
+from ngramlab.storage.sorting import Field
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where each of a key's ids lies. The first is the most significant; none spans two words."""
+
+    columns: int
+    #: One more than the largest id.
+    ids: int
+
+    @property
+    def bits(self) -> int:
+        return (self.ids - 1).bit_length()
+
+    @property
+    def width(self) -> int:
+        """Machine words in a key."""
+        return -(-self.columns // (64 // self.bits))
+
+    @cached_property
+    def places(self) -> Array:
+        """A row per column: its word and its lowest bit."""
+        per_word = -(-self.columns // self.width)
+        places = [divmod(column, per_word) for column in range(self.columns)]
+        return np.array([(word, (per_word - 1 - i) * self.bits) for word, i in places], np.uint64)
+
+    @property
+    def mask(self) -> np.uint64:
+        return np.uint64((1 << self.bits) - 1)
+
+    def fields(self, columns: int) -> list[Field]:
+        """Return the bits of the first columns, one field for each word."""
+        places = self.places[:columns].tolist()
+        shifts = [[shift for at, shift in places if at == word] for word in range(self.width)]
+        return [(word, some[-1], len(some) * self.bits) for word, some in enumerate(shifts) if some]
+
+    def prefix_mask(self, columns: int) -> Array:
+        """Return the key that has all bits of the first columns set."""
+        return self.key([int(self.mask)] * columns)
+
+    def key(self, prefix: Sequence[int]) -> Array:
+        """Return the smallest key that starts with these ids."""
+        key = np.zeros(self.width, np.uint64)
+        for (word, shift), value in zip(self.places, prefix, strict=False):
+            key[word] |= np.uint64(value) << shift
+        return key
+
+    def pack(self, columns: Sequence[Array], rows: Array) -> None:
+        """Write keys into the first words of ``rows``, from one uint32 array per column."""
+        filled = -1
+        for (word, shift), ids in zip(self.places, columns, strict=True):
+            _insert(np.ascontiguousarray(ids, np.uint32), rows, word, shift, word == filled)
+            filled = word
+
+    def column(self, rows: Array, index: int) -> Array:
+        word, shift = self.places[index]
+        return np.asarray((rows[:, word] >> shift) & self.mask, np.uint32)
+
+
+@kernel
+def _insert(ids: Array, rows: Array, word: np.uint64, shift: np.uint64, keep: bool) -> None:
+    for i in range(len(ids)):
+        rows[i, word] = (rows[i, word] if keep else np.uint64(0)) | np.uint64(ids[i]) << shift
+
+
+def count_below(rows: Array, key: Array) -> int:
+    """Count the sorted rows whose key is smaller than ``key``."""
+    return bisect_left(rows, key.tolist(), key=lambda row: row[: len(key)].tolist())

@@ -1,0 +1,148 @@
+"""Reads any range of many sorted runs as one ascending stream, in bounded memory."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramlab.compiled import kernel
+from ngramlab.lazy import Array
+from ngramlab.storage.arrays import beside
+from ngramlab.storage.keys import Layout, count_below
+from ngramlab.storage.runs import QUICK, Run, write_run
+from ngramlab.storage.sorting import unrolled
+from ngramlab.storage.tasks import Job
+
+
+class Span(NamedTuple):
+    """The keys whose first id is at least ``start`` and below ``stop``: a partition."""
+
+    start: int
+    stop: int
+
+
+def count_rows(paths: Sequence[Path]) -> int:
+    return sum(int(Run(path).rows.sum()) for path in paths)
+
+
+def balanced_spans(paths: Sequence[Path], layout: Layout, parts: int) -> list[Span]:
+    """Cut the ids into at most ``parts`` spans with about equally many rows."""
+    runs = [Run(path) for path in paths]
+    ids = np.sort(np.concatenate([[0], *(run.first[0] for run in runs)]))
+    cuts = {0, layout.ids, *ids[np.arange(1, parts) * len(ids) // parts].tolist()}
+    return [Span(*ends) for ends in pairwise(sorted(cuts))]
+
+
+def merged(
+    groups: Sequence[Sequence[Path]],
+    layout: Layout,
+    span: Span,
+    step_rows: int,
+    whole_columns: int | None = None,
+) -> Iterator[Array]:
+    """Yield ascending rows of a key and, for each group of runs, the sum of its values.
+
+    Keys that share their first ``whole_columns`` ids come in the same chunk.
+    """
+    runs = [(Run(path), value) for value, paths in enumerate(groups) for path in paths]
+    frames = sorted(
+        (first, number, frame, rows)
+        for number, (run, _) in enumerate(runs)
+        for frame in np.flatnonzero((run.last[0] >= span.start) & (run.first[0] < span.stop))
+        for first, rows in [(run.first[:, frame].tolist(), int(run.rows[frame]))]
+    )
+    held = np.empty((0, layout.width + len(groups)), np.uint64)
+    position = 0
+    while position < len(frames):
+        # Rows held back are merged again, so each step takes in more than it holds.
+        wanted, chosen = max(step_rows, len(held)), dict[int, list[int]]()
+        while position < len(frames) and wanted > 0:
+            _, number, frame, rows = frames[position]
+            chosen.setdefault(number, []).append(frame)
+            wanted -= rows
+            position += 1
+        parts = [held]
+        for number, some in chosen.items():
+            run, value = runs[number]
+            parts.append(_within(run.read(some, layout, len(groups), value), layout, span))
+        held = _merge_all(parts, layout)
+        complete = len(held)
+        if position < len(frames):
+            complete = count_below(held, layout.key(frames[position][0][:whole_columns]))
+        if complete:
+            yield held[:complete]
+        held = held[complete:]
+
+
+def _within(rows: Array, layout: Layout, span: Span) -> Array:
+    stop = count_below(rows, layout.key([span.stop])) if span.stop < layout.ids else len(rows)
+    return rows[count_below(rows, layout.key([span.start])) : stop]
+
+
+def _merge_all(parts: list[Array], layout: Layout) -> Array:
+    """Merge in pairs, the shortest first. ``parts`` is emptied, to free each as it is used."""
+    heap = [(len(part), i, part) for i, part in enumerate(parts) if len(part) or not i]
+    parts.clear()
+    heapq.heapify(heap)
+    while len(heap) > 1:
+        (_, i, rows), (_, _, other) = heapq.heappop(heap), heapq.heappop(heap)
+        if len(rows):
+            out = np.empty((len(rows) + len(other), rows.shape[1]), np.uint64)
+            other = out[: _merge(rows, other, out, unrolled(layout.width), unrolled(rows.shape[1]))]
+        heapq.heappush(heap, (len(other), i, other))
+    return heap[0][2]
+
+
+@kernel
+def _merge(a: Array, b: Array, out: Array, key: tuple[int, ...], row: tuple[int, ...]) -> int:
+    """Merge two sets of ascending distinct keys, adding the values of those in both."""
+    zero, one = np.uint64(0), np.uint64(1)
+    i, j, n = zero, zero, zero
+    while i < np.uint64(len(a)) and j < np.uint64(len(b)):
+        take_a = take_b = True
+        for word in range(len(key) - 1, -1, -1):
+            x, y = a[i, word], b[j, word]
+            take_a = (x < y) | ((x == y) & take_a)
+            take_b = (y < x) | ((x == y) & take_b)
+        # Masks in place of branches, which would be mispredicted half the time.
+        from_a, from_b = zero - np.uint64(take_a), zero - np.uint64(take_b)
+        for word in range(len(row)):
+            x, y = a[i, word] & from_a, b[j, word] & from_b
+            out[n, word] = x | y if word < len(key) else x + y
+        i, j, n = i + np.uint64(take_a), j + np.uint64(take_b), n + one
+    rest, done = (a, i) if i < np.uint64(len(a)) else (b, j)
+    while done < np.uint64(len(rest)):
+        for word in range(len(row)):
+            out[n, word] = rest[done, word]
+        done, n = done + one, n + one
+    return int(np.int64(n))
+
+
+def merge_into(
+    paths: Sequence[Path], layout: Layout, frame_rows: int, level: int | None, stem: Path
+) -> str:
+    """Write runs as one, and return its name."""
+    path = beside(stem, "run")
+    chunks = merged([paths], layout, Span(0, layout.ids), 16 * frame_rows)
+    write_run(path, chunks, layout, frame_rows, level)
+    return path.name
+
+
+def narrowed(job: Job, name: str, paths: Sequence[Path], layout: Layout) -> list[Path]:
+    """Merge groups of runs until so few are left that the budget allows reading all at once."""
+    fan_in = job.budget.fan_in(8 * (layout.width + 1))
+    depth = 0
+    while len(paths) > fan_in:
+        count = max(-(-len(paths) // fan_in), min(job.budget.workers, fan_in))
+        tasks = [
+            partial(merge_into, paths[i::count], layout, job.budget.frame_rows, QUICK)
+            for i in range(count)
+        ]
+        paths = job.paths(job.run("Merging counts", f"{name}-merge{depth}", tasks))
+        job.remove(f"{name}-merge{depth - 1}-*")
+        depth += 1
+    return list(paths)

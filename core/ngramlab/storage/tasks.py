@@ -1,0 +1,80 @@
+"""Runs the stages of a job, skipping the tasks that an earlier attempt finished."""
+
+from collections.abc import Callable, Sequence
+from concurrent import futures
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from ngramlab import progress
+from ngramlab.storage import stopping
+from ngramlab.storage.arrays import ArrayFile, beside, save
+from ngramlab.storage.budget import Budget
+
+#: A task is given a stem for the names of its files, and returns a small JSON value.
+Task = Callable[[Path], Any]
+
+
+def _perform(task: Task, stem: Path, stage: str = "") -> Any:
+    receipt = beside(stem, "done")
+    if not receipt.exists():
+        with stopping.belonging_to(stage):
+            save(receipt, task(stem))
+    return ArrayFile(receipt).note
+
+
+@dataclass(frozen=True)
+class Job:
+    """A folder in which work is under way, and the means to do it."""
+
+    folder: Path
+    budget: Budget
+    executor: futures.Executor
+
+    def step(self, name: str, task: Task) -> Any:
+        """Do one task in this process."""
+        return _perform(task, self.folder / name)
+
+    def run(
+        self,
+        title: str,
+        name: str,
+        tasks: Sequence[Task],
+        *,
+        weights: Sequence[int] | None = None,
+        at_once: int | None = None,
+    ) -> list[Any]:
+        """Do tasks on the workers, the heaviest first, and return their results in order."""
+        weights = [max(weight, 1) for weight in weights or [1] * len(tasks)]
+        waiting = iter(sorted(range(len(tasks)), key=lambda i: -weights[i]))
+        results: list[Any] = [None] * len(tasks)
+        running: dict[futures.Future[Any], int] = {}
+        stage = uuid4().hex
+        with progress.stage(title, sum(weights)) as advance:
+            try:
+                while True:
+                    for i in islice(waiting, (at_once or self.budget.workers) - len(running)):
+                        stem = self.folder / f"{name}-{i}"
+                        running[self.executor.submit(_perform, tasks[i], stem, stage)] = i
+                    if not running:
+                        return results
+                    # Windows delivers Ctrl-C only between waits.
+                    for done in futures.wait(running, 0.5, futures.FIRST_COMPLETED).done:
+                        i = running.pop(done)
+                        results[i] = done.result()
+                        advance(weights[i])
+            except BaseException:
+                stopping.stop(stage)
+                futures.wait([future for future in running if not future.cancel()])
+                raise
+
+    def paths(self, names: Sequence[str]) -> list[Path]:
+        return [self.folder / name for name in names]
+
+    def remove(self, pattern: str) -> None:
+        """Free the disk of files that no later stage reads. Their tasks stay finished."""
+        for path in self.folder.glob(pattern):
+            if path.suffix != ".done":
+                path.unlink()

@@ -1,0 +1,26 @@
+"""Linear interpolation."""
+
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+import ngramlab
+
+Weight = Annotated[float, Field(ge=0, lt=1)]
+
+
+class JelinekMercer(ngramlab.Smoother):
+    """Mixes relative frequencies with the shorter context at fixed weights (Jelinek & Mercer 1980)."""
+
+    name: ClassVar[str] = "jelinek-mercer"
+    weight: Weight | Annotated[tuple[Weight, ...], Field(min_length=1)] = Field(
+        default=0.5,
+        description="The share of the relative frequency: one number, or one for each length from "
+        "the unigrams up, the last of which serves longer n-grams too. Tune it on held-out text.",
+    )
+
+    def split(self, level: ngramlab.Level) -> ngramlab.Split:
+        weight = self.weight[: level.length][-1] if isinstance(self.weight, tuple) else self.weight
+        return ngramlab.Split(
+            level.count * (weight / level.context_tokens)[level.context], 1 - weight
+        )

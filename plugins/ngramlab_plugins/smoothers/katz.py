@@ -1,0 +1,45 @@
+"""Backing off without interpolation."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import ngramlab
+from ngramlab.lazy import Floats, np
+
+#: Larger counts are taken to be reliable as they are.
+_LARGEST_DISCOUNTED = 5
+
+
+class Katz(ngramlab.Smoother):
+    """Gives unseen words what Good-Turing discounting takes from the seen ones (Katz 1987)."""
+
+    name: ClassVar[str] = "katz"
+
+    def split(self, level: ngramlab.Level) -> ngramlab.Split:
+        tokens, context = level.context_tokens, level.context
+        if level.length == 1:
+            # Only an unknown word can be unseen here, and one extra count is kept for it.
+            spare = level.vocabulary_size - level.context_types
+            total = tokens + spare
+            backoff = spare * level.vocabulary_size / total
+            return ngramlab.Split(level.count / total[0] - backoff[0] * level.lower, backoff)
+        factor = _good_turing(level.counts_of_counts).take(level.count.astype(np.intp), mode="clip")
+        has_unseen = level.context_types < level.vocabulary_size
+        kept = np.where(has_unseen[context], factor, 1) * level.count
+        freed = level.sum_by_context(level.count - kept)
+        extra = has_unseen & (freed == 0)
+        total = tokens + extra
+        unseen_mass = np.where(has_unseen, 1 - level.sum_by_context(level.lower), 1)
+        backoff = (freed + extra) / total / unseen_mass
+        # The recursion adds the shorter context's share to every word, so seen ones give it back.
+        return ngramlab.Split(kept / total[context] - backoff[context] * level.lower, backoff)
+
+
+def _good_turing(times: Floats) -> Floats:
+    """Return the factor for each count, the last serving all larger ones."""
+    r = np.arange(_LARGEST_DISCOUNTED + 2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        reliable = r[-1] * times[r[-1]] / times[1]
+        factor = ((r + 1) * times[r + 1] / (r * times[r]) - reliable) / (1 - reliable)
+    return np.where((factor > 0) & (factor <= 1) & (r <= _LARGEST_DISCOUNTED), factor, 1)

@@ -1,0 +1,39 @@
+"""The estimator of KenLM's lmplz."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import ngramlab
+from ngramlab.lazy import Floats, np
+
+_FALLBACK = (0, 0.5, 1, 1.5)
+
+
+class ModifiedKneserNey(ngramlab.Smoother):
+    """Kneser-Ney with discounts for counts of 1, 2 and more from the data (Chen & Goodman 1998)."""
+
+    name: ClassVar[str] = "modified-kneser-ney"
+    single_start: ClassVar[bool] = True
+    reserves_unknown: ClassVar[bool] = True
+
+    def split(self, level: ngramlab.Level) -> ngramlab.Split:
+        count = level.continuation_count
+        total = level.context_tokens if level.is_top else level.sum_by_context(count)
+        discount = _discounts(level).take(count.astype(np.intp), mode="clip")
+        own = (count - discount) / total[level.context]
+        return ngramlab.Split(own, level.sum_by_context(discount) / total)
+
+
+def _discounts(level: ngramlab.Level) -> Floats:
+    """Return the discounts for counts of 0, 1, 2, and 3 or more."""
+    times, r = level.continuation_counts_of_counts, np.arange(1, 4)
+    if times[r].all():
+        estimated = r - (r + 1) * times[1] / (times[1] + 2 * times[2]) * times[r + 1] / times[r]
+        if ((estimated >= 0) & (estimated <= r)).all():
+            return np.append(0, estimated)
+    level.warn(
+        f"Modified Kneser-Ney cannot estimate discounts at order {level.length}, as happens with "
+        "small, repetitive or truncated data, and uses 0.5, 1 and 1.5 there."
+    )
+    return np.array(_FALLBACK)

@@ -1,0 +1,51 @@
+"""Shorthands for driving the engine, with its usual budget or one so small that all spills."""
+
+import random
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pyarrow as pa
+import pytest
+
+from ngramlab import Resources
+from ngramlab.engine.engine import Engine
+from ngramlab.spec.corpus import CorpusSpec
+from ngramlab.spec.model import ModelSpec
+from ngramlab.storage.budget import Budget
+
+
+@contextmanager
+def engine_with(task_bytes=None, **resources):
+    usual = Budget.of
+    with pytest.MonkeyPatch.context() as patch:
+        if task_bytes:
+            patch.setattr(Budget, "of", lambda given: replace(usual(given), task_bytes=task_bytes))
+        with Engine(Resources(**resources)) as engine:
+            yield engine
+
+
+def by_word(values):
+    rows = [row for batch in values.batches() for row in pa.table(batch).to_pylist()]
+    return {row["word"]: (row["count"], row["unigram_bits"], row["context_bits"]) for row in rows}
+
+
+def measured(engine, corpus, folds=None, **model):
+    return by_word(engine.measure(corpus, {"m": ModelSpec(**model)}, folds)["m"])
+
+
+def lines_corpus(path, documents, **settings):
+    path.write_text("".join(" ".join(d) + "\n" for d in documents), encoding="utf-8")
+    return CorpusSpec(paths=path, reader="lines", tokenizer="whitespace", **settings)
+
+
+def zipf_documents(documents, words, longest, seed=0):
+    rng = random.Random(seed)
+    forms = [f"w{i}" + "ü" * (i % 9) for i in range(words)]
+    weights = [1 / rank for rank in range(1, words + 1)]
+    return [rng.choices(forms, weights, k=rng.randint(1, longest)) for _ in range(documents)]
+
+
+def assert_same_values(actual, expected):
+    assert actual.keys() == expected.keys()
+    for word, values in expected.items():
+        assert actual[word] == pytest.approx(values, abs=1e-10), word
