@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
@@ -103,3 +103,19 @@ def show(result: object) -> None:
 
     width = None if sys.stdout.isatty() else 120
     Console(highlight=False, markup=False, emoji=False, width=width).print(result)
+
+
+def show_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[str] = ()
+) -> None:
+    """Print rows of text, with the columns in ``right`` aligned as numbers."""
+    from rich.table import Table
+
+    from ngramlab.report.wording import printable
+
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold", justify="right" if heading in right else "left")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    show(table)

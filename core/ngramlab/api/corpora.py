@@ -1,0 +1,198 @@
+"""A corpus without a spec: `words`, `explain` and `count`."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+
+from ngramlab.api.settings import (
+    Choice,
+    CorpusSettings,
+    Documents,
+    File,
+    Files,
+    Limits,
+    ModelSettings,
+    as_list,
+    as_resources,
+    check_output,
+    checked_documents,
+    take_corpus,
+)
+from ngramlab.errors import InputError, did_you_mean
+from ngramlab.experiment.inputs import check_models, find_inputs
+from ngramlab.experiment.ranking import WORD_TABLE, Ranking, word_batches
+from ngramlab.lazy import pa
+from ngramlab.spec.document import validated
+from ngramlab.spec.model import ModelSpec
+from ngramlab.spec.models import label
+from ngramlab.tables.writing import write_table
+
+if TYPE_CHECKING:
+    from ngramlab.corpus.corpus import Corpus
+    from ngramlab.engine.engine import Engine
+
+_SMOOTHERS = ("ml", "witten-bell")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A word's values under each smoother, and the contexts that they are made of."""
+
+    #: The word's rows of the per-word table.
+    values: pa.Table
+    #: model, context, count, weight, surprisal and contribution; the largest contributions first.
+    contexts: pa.Table
+
+
+@overload
+def words(
+    paths: Files = (),
+    output: None = None,
+    *,
+    documents: Documents | None = None,
+    smoothing: Choice | Sequence[Choice] | None = None,
+    resources: Limits = None,
+    **settings: Unpack[ModelSettings],
+) -> pa.Table: ...
+@overload
+def words(
+    paths: Files = (),
+    *,
+    output: File,
+    documents: Documents | None = None,
+    smoothing: Choice | Sequence[Choice] | None = None,
+    resources: Limits = None,
+    **settings: Unpack[ModelSettings],
+) -> None: ...
+def words(
+    paths: Files = (),
+    output: File | None = None,
+    *,
+    documents: Documents | None = None,
+    smoothing: Choice | Sequence[Choice] | None = None,
+    resources: Limits = None,
+    **settings: Unpack[ModelSettings],
+) -> pa.Table | None:
+    """Return every word's count and bits, by default under ML and under Witten-Bell.
+
+    The corpus is files (``paths``) or ``documents`` in memory. With ``output`` the table is
+    streamed to that file instead, and need not fit in memory.
+    """
+    tables = [] if output is None else [output]
+    with _opened(paths, documents, smoothing, resources, settings, tables) as (
+        engine,
+        corpus,
+        models,
+    ):
+        batches = word_batches(_rankings(engine, corpus, models))
+        stream = pa.RecordBatchReader.from_batches(WORD_TABLE, batches)
+        if output is None:
+            return stream.read_all()
+        write_table(Path(output), stream)
+    return None
+
+
+def explain(
+    word: str,
+    paths: Files = (),
+    *,
+    documents: Documents | None = None,
+    smoothing: Choice | Sequence[Choice] | None = None,
+    limit: int = 10,
+    resources: Limits = None,
+    **settings: Unpack[ModelSettings],
+) -> Explanation:
+    """Return a word's values, and the ``limit`` contexts that contribute most to each."""
+    import pyarrow.compute as pc
+
+    if limit < 1:
+        raise InputError(f"limit is {limit}, but must be at least 1")
+    with _opened(paths, documents, smoothing, resources, settings) as (engine, corpus, models):
+        form = corpus.rules.normalize(pa.array([word.strip()]))[0].as_py()
+        batches = word_batches(_rankings(engine, corpus, models))
+        rows = [batch.filter(pc.equal(batch["word"], form)) for batch in batches]
+        values = pa.Table.from_batches(rows, WORD_TABLE)
+        if not len(values):
+            fix = "give one token as `ngramlab words` lists it; `min_count` may have dropped it."
+            raise InputError(f"the corpus has no word `{form}`", fix=fix)
+        parts = {name: engine.explain(corpus, m, form, limit=limit) for name, m in models.items()}
+    named = (
+        part.add_column(0, "model", pa.repeat(name, len(part))) for name, part in parts.items()
+    )
+    return Explanation(values, pa.concat_tables(named))
+
+
+def count(
+    paths: Files = (),
+    *,
+    output: File,
+    documents: Documents | None = None,
+    order: int = 3,
+    format: Literal["store", "dereko"] = "store",
+    resources: Limits = None,
+    **settings: Unpack[CorpusSettings],
+) -> Path:
+    """Count once, into the folder ``output``: a store to use as input, or DeReKo's lists."""
+    if format not in (formats := ("store", "dereko")):
+        raise InputError(f"there is no format `{format}`", fix=did_you_mean(format, formats))
+    from ngramlab.engine.exporting import check_target
+
+    check_target(folder := Path(output))
+    counted = {**settings, "order": order}
+    with _opened(paths, documents, "ml", resources, counted) as (engine, corpus, models):
+        write = engine.write_store if format == "store" else engine.write_dereko
+        write(corpus, models["ml"].order, folder)
+    return folder
+
+
+@contextmanager
+def _opened(
+    paths: Files,
+    documents: Documents | None,
+    smoothing: Any,
+    resources: Limits,
+    given: Any,
+    tables: Iterable[File] = (),
+) -> Iterator[tuple[Engine, Corpus, dict[str, ModelSpec]]]:
+    """Check all the arguments, and only then start the engine and read the corpus."""
+    settings = dict(given)
+    spec, seed = take_corpus(paths, settings)
+    if smoothing is None:  # ML gives held-out text no probability.
+        smoothing = _SMOOTHERS[1:] if settings.get("held_out") else _SMOOTHERS
+    each = [validated(ModelSpec, {**settings, "smoothing": one}) for one in as_list(smoothing)]
+    if not each:
+        raise InputError("`smoothing` is empty", fix="name a smoother, such as witten-bell.")
+    names = [model.smoothing.name for model in each]
+    models = {
+        name if names.count(name) == 1 else label(model.smoothing): model
+        for name, model in zip(names, each, strict=True)
+    }
+    texts = checked_documents(documents, spec)
+    inputs = find_inputs(spec, from_files=texts is None)
+    check_models(each, inputs, inputs.folds)
+    for table in tables:
+        check_output(table, inputs.files)
+    limits = as_resources(resources)
+
+    from ngramlab.engine.engine import Engine
+
+    with Engine(limits) as engine:
+        corpus = engine.read(spec, seed=seed, documents=texts)
+        _warn([*inputs.warnings, *corpus.warnings])
+        yield engine, corpus, models
+
+
+def _rankings(engine: Engine, corpus: Corpus, models: dict[str, ModelSpec]) -> dict[str, Ranking]:
+    measured = engine.measure(corpus, models, folds=corpus.folds)
+    _warn(text for values in measured.values() for text in values.warnings)
+    return {name: Ranking(corpus, measured[name]) for name in models}
+
+
+def _warn(texts: Iterable[str]) -> None:
+    for text in dict.fromkeys(texts):
+        warnings.warn(text, stacklevel=1)

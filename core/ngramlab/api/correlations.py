@@ -1,0 +1,144 @@
+"""The statistics on any table: `correlate`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from ngramlab import progress
+from ngramlab.api.settings import Choice, File, Limits, as_list, as_resources, check_output
+from ngramlab.errors import InputError
+from ngramlab.experiment.correlations import comparing
+from ngramlab.experiment.selection import blank_words, measured_by
+from ngramlab.experiment.values import rows_where
+from ngramlab.interfaces.language import Language
+from ngramlab.interfaces.words import Outcome
+from ngramlab.lazy import Floats, Ints
+from ngramlab.registry import installed
+from ngramlab.report.findings import CORRELATIONS
+from ngramlab.spec.document import validated
+from ngramlab.spec.experiment import Statistics
+from ngramlab.spec.seed import Seed
+from ngramlab.tables.settings import TableFormat
+from ngramlab.tables.table import Table
+from ngramlab.tables.writing import write_table
+
+MAX_GROUPS = 1000
+
+
+class CorrelateSettings(TypedDict, total=False):
+    """The settings of a spec's `statistics`, and those for a table that is ambiguous."""
+
+    partial: str | Sequence[str]
+    replications: int
+    level: float
+    seed: int
+    language: Choice
+    encoding: str
+    separator: str
+    decimal: str
+    quoting: bool
+    sheet: str
+
+
+class _Settings(Statistics, TableFormat):
+    seed: Seed = 1
+    language: Language = Field(default_factory=lambda: Language.model_validate("generic"))
+
+
+def correlate(
+    table: File | Any,
+    output: File | None = None,
+    *,
+    outcome: str = "characters",
+    baseline: str = "unigram_bits",
+    predictor: str = "context_bits",
+    by: str | Sequence[str] | None = None,
+    where: Mapping[str, str] | None = None,
+    resources: Limits = None,
+    **settings: Unpack[CorrelateSettings],
+) -> pa.Table:
+    """Tell whether ``predictor`` correlates better with ``outcome`` than ``baseline`` does.
+
+    ``table`` is a file, an Arrow table, a data frame or a mapping of columns. The three name its
+    columns; an outcome such as `characters` that is no column is measured on the column `word`.
+    Each group of ``by`` is correlated on its own: by default those of `size` and `model`.
+    """
+    chosen, workers = validated(_Settings, settings), as_resources(resources).workers
+    groups = None if by is None else as_list(by)
+    is_file = isinstance(table, str | PathLike)
+    if output is not None:
+        check_output(output, [Path(table)] if is_file else [])
+    if is_file:
+        columns = [baseline, predictor, *(groups or ()), *(where or ())]
+        read = chosen.read_file(Path(table), columns, code_page=chosen.language.code_page)
+    else:
+        read = _from_memory(table)
+    read = rows_where(read, where or {})
+    if not len(read):
+        raise InputError("the table has no rows", file=read.file, fix="check that it was saved.")
+    if groups is None:  # Pooling the models of a per-word table would count each word twice.
+        groups = [
+            n for key in ("size", "model") if read.find(["model"]) and (n := read.find([key]))
+        ]
+    values = _outcome(read, outcome, chosen.language)
+    first, second = read.numbers(baseline), read.numbers(predictor)
+    name = Path(table).stem if is_file else "table"
+    shared = {"experiment": name, "analysis": f"{predictor} against {baseline}", "outcome": outcome}
+    rows = []
+    with progress.stage("Bootstrapping the correlations", len(read)) as advance:
+        compare = comparing(chosen, chosen.seed, workers, advance)
+        for labels, own in _groups(read, groups):
+            size = labels.pop(read.find(["size"]) or "", "full")
+            model = ", ".join(labels.values()) or predictor
+            found = compare(values[own], {model: (first[own], second[own])})[model]
+            rows += [row | shared | {"size": size, "shuffled": False} for row in found]
+    correlations = pa.Table.from_pylist(rows, CORRELATIONS)
+    if output is not None:
+        write_table(Path(output), correlations)
+    return correlations
+
+
+def _from_memory(table: Any) -> Table:
+    try:
+        return Table(pa.table(table), "the table")
+    except (TypeError, ValueError) as error:
+        fix = "give a path, an Arrow table, a data frame or a mapping of equally long columns."
+        raise InputError(f"this is not a table: {error}", fix=fix) from None
+
+
+def _outcome(table: Table, name: str, language: Language) -> Floats:
+    if table.find([name]) or name not in installed().names("outcome") or not table.find(["word"]):
+        return table.numbers(name)
+    forms = table.words("word", language)
+    words = replace(
+        blank_words(language, {}), forms=forms.fill_null(""), counts=np.ones(len(forms), np.int64)
+    )
+    values = measured_by(validated(Outcome, {"type": name}), words)  # type: ignore[type-abstract]
+    return np.where(np.asarray(forms.is_valid()), values, np.nan)
+
+
+def _groups(table: Table, columns: list[str]) -> Iterator[tuple[dict[str, str], Ints]]:
+    """Yield each group's values and rows, in the order of their first rows."""
+    if not columns:
+        yield {}, np.arange(len(table))
+        return
+    keys = [str(number) for number in range(len(columns))]
+    cells = [table.text(column).fill_null("") for column in columns]
+    numbered = pa.table([*cells, np.arange(len(table))], [*keys, "row"])
+    grouped = numbered.group_by(keys, use_threads=False).aggregate(
+        [("row", "list"), ("row", "min")]
+    )
+    if len(grouped) > MAX_GROUPS:
+        cause = f"{' and '.join(columns)} make {len(grouped):,} groups; the limit is {MAX_GROUPS:,}"
+        raise InputError(cause, file=table.file, fix="give `by` a column with few values.")
+    grouped = grouped.sort_by("row_min")
+    for labels, rows in zip(grouped.select(keys).to_pylist(), grouped["row_list"], strict=True):
+        yield dict(zip(columns, labels.values(), strict=True)), np.asarray(rows.values)

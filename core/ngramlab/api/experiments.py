@@ -1,0 +1,93 @@
+"""Whole experiments: `check`, `run` and `compare`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ngramlab.api.settings import (
+    Documents,
+    File,
+    Files,
+    Limits,
+    as_list,
+    as_resources,
+    checked_documents,
+)
+from ngramlab.errors import InputError
+from ngramlab.experiment.folder import ResultFolder
+from ngramlab.experiment.plan import Plan, make_plan
+from ngramlab.spec.loading import SpecSource, load_spec
+
+if TYPE_CHECKING:
+    from ngramlab.experiment.results import ComparedRuns, Results
+
+
+def run(
+    spec: SpecSource,
+    output: File | None = None,
+    *,
+    documents: Documents | None = None,
+    resources: Limits = None,
+) -> Results:
+    """Run an experiment, given as the path of a YAML file or as a mapping of the same shape.
+
+    The results go to the folder ``output``: by default `NAME-results`, beside the spec file and
+    named after it. ``documents`` take the place of the corpus's `paths`.
+    """
+    from ngramlab.experiment.running import run_plan
+
+    limits = as_resources(resources)
+    loaded, document = load_spec(spec)
+    texts = checked_documents(documents, loaded.corpus)
+    plan = make_plan(loaded, document, in_memory=texts is not None)
+    return run_plan(plan, _result_folder(plan, output), limits, texts)
+
+
+def check(
+    spec: SpecSource,
+    output: File | None = None,
+    *,
+    estimate: bool = False,
+    resources: Limits = None,
+) -> Plan:
+    """Check all that ``run`` checks before counting, and return the plan, which prints itself.
+
+    With ``estimate``, a sample of the corpus gives the plan its ``needs`` of memory and disk.
+    """
+    limits = as_resources(resources) if estimate or resources else None
+    plan = make_plan(*load_spec(spec))
+    _result_folder(plan, output).check()
+    if not (estimate and limits and plan.has_corpus):
+        return plan
+    from ngramlab.engine.engine import Engine
+
+    with Engine(limits) as engine:
+        return replace(plan, needs=engine.needs(plan.spec.corpus, plan.models))
+
+
+def compare(runs: Files, output: File | None = None) -> ComparedRuns:
+    """Put the folders of several runs into one table and one figure, saved in ``output``."""
+    from ngramlab.experiment.comparing import compare_runs
+
+    return compare_runs([Path(run) for run in as_list(runs)], Path(output) if output else None)
+
+
+def _result_folder(plan: Plan, output: File | None) -> ResultFolder:
+    file = plan.document.file
+    if output is not None:
+        path = Path(output).expanduser()
+    elif file is not None:
+        path = file.with_name(f"{file.stem}-results")
+    else:
+        path = Path(re.sub(r"\W+", "-", f"{plan.spec.name[:60]}-results").strip("-"))
+    for given in plan.spec.corpus.paths:
+        if given.is_dir() and path.resolve().is_relative_to(given.resolve()):
+            raise InputError(
+                f"the results would lie in the corpus's folder {given}, and be read as part of it",
+                file=path,
+                fix="choose another folder with -o, or name the corpus by a glob such as *.txt.",
+            )
+    return ResultFolder(path, ["report.html", "correlations.tsv", "words/"])

@@ -1,0 +1,88 @@
+"""`words`, `explain` and `count`: a corpus without a spec."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ngramlab import api
+from ngramlab.cli import options
+from ngramlab.cli.display import show_table
+
+_smoothing = options.smoothing_option("ml and witten-bell", multiple=True)
+
+
+@click.command()
+@options.inputs_argument
+@options.output_option(
+    ".parquet, .tsv, .csv or .xlsx.  [default: standard output]", metavar="TABLE"
+)
+@options.corpus_options
+@options.order_option
+@_smoothing
+@options.min_count_option
+@options.measure_options
+@options.resource_options
+def words(output: Path | None, **settings: Any) -> None:
+    """Write every word's count and mean surprisal.
+
+    \b
+    Example:
+      ngramlab words novels/ --language de -o words.parquet
+    """
+    api.words(output=output or "-", **settings)
+
+
+@click.command()
+@click.argument("word")
+@options.inputs_argument
+@options.setting("--limit", type=int, help="How many contexts to show.  [default: 10]")
+@options.corpus_options
+@options.order_option
+@_smoothing
+@options.min_count_option
+@options.measure_options
+@options.resource_options
+def explain(**settings: Any) -> None:
+    """Show the contexts that make up a word's value.
+
+    \b
+    Example:
+      ngramlab explain Freund novels/ --language de --smoothing witten-bell
+    """
+    found = api.explain(**settings)
+    contexts = found.contexts.to_pylist()
+    for value in found.values.to_pylist():
+        click.echo(
+            f"{value['word']} under {value['model']}: count {value['count']:,}, "
+            f"{value['unigram_bits']:.3f} bits alone, {value['context_bits']:.3f} bits in context"
+        )
+        numbers = {"count": ",", "weight": ".4f", "surprisal": ".3f", "contribution": ".4f"}
+        rows = [
+            (row["context"], *(format(row[key], style) for key, style in numbers.items()))
+            for row in contexts
+            if row["model"] == value["model"]
+        ]
+        show_table(["context", *numbers], rows, right=numbers)
+        click.echo()
+
+
+@click.command()
+@options.inputs_argument
+@options.output_option("The folder to write.", metavar="STORE", required=True)
+@options.setting(
+    "--format",
+    type=click.Choice(["store", "dereko"]),
+    help="A store for ngramlab, or the paper's xz lists with their key.  [default: store]",
+)
+@options.corpus_options
+@options.order_option
+@options.resource_options
+def count(**settings: Any) -> None:
+    """Count a corpus once, into a store that every command reads.
+
+    \b
+    Example:
+      ngramlab count novels/ --language de --folds 16 -o novels.counts
+    """
+    click.echo(f"The counts are in {api.count(**settings)}")

@@ -1,0 +1,60 @@
+"""`correlate`: the statistics on any table."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ngramlab import api
+from ngramlab.cli import options
+from ngramlab.cli.display import show
+from ngramlab.cli.options import setting
+
+
+def _conditions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in condition for condition in given):
+        raise click.BadParameter("write COLUMN=VALUE.")
+    return dict(condition.split("=", 1) for condition in given)
+
+
+@click.command()
+@click.argument("table", type=options.PATH)
+@options.output_option("Also write the correlations; - for standard output.", metavar="TABLE")
+@setting("--outcome", help="Its column, or an outcome of `word`.  [default: characters]")
+@setting("--baseline", help="The column to beat.  [default: unigram_bits]")
+@setting("--predictor", help="The column that competes with it.  [default: context_bits]")
+@setting("--by", multiple=True, help="A column of groups. Repeatable.  [default: size, model]")
+@click.option(
+    "--where", multiple=True, metavar="COLUMN=VALUE", callback=_conditions, help="Use these rows."
+)
+@setting(
+    "--partial",
+    type=click.Choice(["ranks-first", "semi-partial", "raw-residuals"]),
+    multiple=True,
+    help="The partial correlation. Repeatable.  [default: ranks-first]",
+)
+@setting("--replications", type=int, help="Bootstrap samples.  [default: 10000]")
+@setting("--level", type=float, help="The intervals' confidence level.  [default: 0.99]")
+@options.seed_option
+@options.language_option
+@setting("--encoding", help="Such as cp1250, if the table is not Unicode.")
+@setting("--separator", help="Between cells: one sign, `tab` or `space`.")
+@setting("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is ambiguous.")
+@setting("--quoting/--no-quoting", help="Whether quotation marks enclose cells.")
+@setting("--sheet", help="The sheet of a workbook.")
+@options.workers_option
+@options.plugin_option
+def correlate(output: Path | None, **settings: Any) -> None:
+    """Compare two predictors of an outcome in any table.
+
+    \b
+    Example:
+      ngramlab correlate words.csv --outcome length --baseline unigram --predictor gpt2
+    """
+    correlations = api.correlate(output=output, **settings)
+    if str(output) != "-":
+        from ngramlab.report.terminal import correlation_table
+        from ngramlab.report.verdict import verdict_sentence
+
+        show(correlation_table(correlations))
+        show(verdict_sentence(correlations))

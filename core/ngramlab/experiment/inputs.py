@@ -1,0 +1,23 @@
+"""Whether a corpus can give the models that are asked of it."""
+
+from collections.abc import Collection
+
+from ngramlab.corpus.inputs import Inputs, resolve, rules_of
+from ngramlab.errors import InputError
+from ngramlab.spec.corpus import CorpusSpec
+from ngramlab.spec.model import ModelSpec
+
+
+def find_inputs(spec: CorpusSpec, *, from_files: bool) -> Inputs:
+    return resolve(spec) if from_files else Inputs(rules_of(spec), spec.folds or 1)
+
+
+def check_models(models: Collection[ModelSpec], inputs: Inputs, folds: int) -> None:
+    """Refuse what the first so many folds of these inputs cannot provide."""
+    inputs.check(models)
+    if (held_out := max(model.held_out for model in models)) >= folds:
+        raise InputError(
+            f"`held_out: {held_out}` leaves nothing to fit on, out of {folds} "
+            + ("fold" if folds == 1 else "folds"),
+            fix="give the corpus more `folds`, and every size more folds than are held out.",
+        )

@@ -1,0 +1,142 @@
+"""Per-word values from a table, brought into the form of a model of our own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ngramlab.corpus.text_rules import TextRules
+from ngramlab.errors import InputError, did_you_mean
+from ngramlab.experiment.ranking import Columns, Ranking, Vocabulary
+from ngramlab.lazy import Bools, Floats, Ints
+from ngramlab.spec.models import ValuesSpec
+from ngramlab.tables.table import Table
+
+
+@dataclass(frozen=True)
+class _TableWords:
+    """A table's words, with the lemmas that an annotated corpus has for them."""
+
+    words: pa.Array
+    corpus: Vocabulary | None = None
+    #: Each word's id in that corpus; -1 if it does not occur.
+    corpus_ids: Ints | None = None
+
+    def forms(self, ids: Ints) -> pa.Array:
+        return self.words.take(ids)
+
+    def annotations(self, ids: Ints) -> pa.Table | None:
+        if self.corpus is None or self.corpus_ids is None:
+            return None
+        known = self.corpus_ids[ids] >= 0
+        if (found := self.corpus.annotations(self.corpus_ids[ids][known])) is None:
+            return None
+        unknown = pa.Table.from_pylist([{"lemmas": [], "cardinal": False}], found.schema)
+        places = np.where(known, np.cumsum(known) - 1, len(found))
+        return pa.concat_tables([found, unknown]).take(places)
+
+
+@dataclass(frozen=True)
+class ValuesTable:
+    words: pa.Array
+    context_bits: Floats
+    count: Ints | None
+    unigram_bits: Floats | None
+    tokens: int | None
+
+    def ranking(self, counted: Ranking | None) -> Ranking:
+        """Order the words by frequency. The corpus's ``counted`` supplies what the table lacks."""
+        vocabulary, count, tokens = _TableWords(self.words), self.count, self.tokens
+        if counted is not None and (count is None or _is_annotated(counted)):
+            ids, counts = self._look_up(counted)
+            vocabulary = _TableWords(self.words, counted.vocabulary, ids)
+            if count is None:
+                count, tokens = counts, counted.values.tokens
+        assert count is not None
+        keys = [("count", "descending"), ("word", "ascending")]
+        order = np.asarray(pc.sort_indices(pa.table({"count": count, "word": self.words}), keys))
+        order = order[count[order] > 0].astype(np.int64)
+        if self.unigram_bits is None:
+            unigram_bits = np.log2((tokens or count.sum()) / count[order])
+        else:
+            unigram_bits = self.unigram_bits[order]
+        context_bits = self.context_bits[order]
+        return Ranking(vocabulary, Columns(order, count[order], unigram_bits, context_bits, tokens))
+
+    def _look_up(self, counted: Ranking) -> tuple[Ints, Ints]:
+        ids, counts = np.full(len(self.words), -1), np.zeros(len(self.words), np.int64)
+        for part in counted.slices():
+            rows = pc.index_in(counted.forms(part), self.words)
+            found, rows = np.asarray(rows.is_valid()), np.asarray(rows.drop_null())
+            ids[rows], counts[rows] = (
+                counted.values.ids[part][found],
+                counted.values.count[part][found],
+            )
+        return ids, counts
+
+
+def _is_annotated(counted: Ranking) -> bool:
+    return counted.vocabulary.annotations(counted.values.ids[:1]) is not None
+
+
+def rows_where(table: Table, where: Mapping[str, str]) -> Table:
+    """Keep the rows that have these values in these columns, with their lines."""
+    rows = np.arange(len(table))
+    for column, value in where.items():
+        cells = table.text(column).take(rows)
+        rows = rows[np.asarray(pc.equal(cells, value).fill_null(False))]
+        if not len(rows):
+            fix = did_you_mean(value, cells.drop_null().unique()[:30].to_pylist())
+            raise InputError(f"no row has `{value}` in `{column}`", file=table.file, fix=fix)
+    if not where:
+        return table
+    line_of = table.line_of
+    lines = None if line_of is None else lambda row: line_of(int(rows[row]))
+    return replace(table, arrow=table.arrow.take(rows), line_of=lines)
+
+
+def read_values(spec: ValuesSpec, rules: TextRules, *, has_corpus: bool) -> ValuesTable:
+    """Read and check the table. It is held in memory."""
+    named = [spec.word, spec.context_bits, spec.count, spec.unigram_bits, *spec.where]
+    table = spec.read_file(spec.values, named, code_page=rules.language.code_page)
+    table = rows_where(table, spec.where)
+    if not len(table):
+        raise InputError("the table has no rows", file=table.file, fix="check that it was saved.")
+
+    def refuse(wrong: Bools, cause: str, fix: str) -> None:
+        if len(rows := np.flatnonzero(wrong)):
+            raise table.error(rows[0], cause.replace("WORD", f"`{words[rows[0]]}`"), fix)
+
+    def bits(column: str | int) -> Floats:
+        values = table.numbers(column)
+        if (values < 0).sum() > (values > 0).sum():
+            fix = "give surprisals, which are the negatives of log probabilities."
+            refuse(values < 0, f"the column `{column}` is mostly negative, as for WORD", fix)
+        return values
+
+    words = rules.normalize(table.text(spec.word))
+    refuse(np.asarray(words.is_null()), "this row has no word", "delete it.")
+    refuse(
+        np.asarray(pc.index_in(words, words)) != np.arange(len(words)),
+        "the word WORD has a row already, perhaps in another letter case",
+        "choose rows with `where: {model: NAME}`, merge them, or set `corpus.lowercase: false`.",
+    )
+    count = None
+    if column := spec.count or table.find(["count"]):
+        numbers = table.numbers(column)
+        whole = (numbers >= 0) & (numbers < 2**62) & (numbers == np.floor(numbers))
+        refuse(~whole, "the count of WORD is not a whole number", "give raw counts as `count`.")
+        count = numbers.astype(np.int64)
+        if spec.tokens is not None and spec.tokens < numbers.sum():
+            cause = f"`tokens` is {spec.tokens:,}, but the counts add up to {numbers.sum():,.0f}"
+            raise InputError(cause, fix="correct it, or leave it out.")
+    elif not has_corpus:
+        fix = "name the column of counts with `count`, or give a corpus to count."
+        raise InputError("there is no column `count`", file=table.file, fix=fix)
+    unigrams = spec.unigram_bits or table.find(["unigram_bits"])
+    unigram_bits = bits(unigrams) if unigrams else None
+    return ValuesTable(words, bits(spec.context_bits), count, unigram_bits, spec.tokens)

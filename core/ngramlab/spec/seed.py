@@ -1,0 +1,7 @@
+"""The one number that all chance depends on."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+Seed = Annotated[int, Field(ge=0, lt=2**63, description="Seeds folds, shuffles and the bootstrap.")]
