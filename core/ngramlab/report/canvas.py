@@ -8,15 +8,14 @@ import textwrap
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, get_font
-from matplotlib.ft2font import LoadFlags
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 from ngramlab.report.wording import printable
 
@@ -36,7 +35,7 @@ FONT = "DejaVu Sans"  # it comes with matplotlib, so figures are the same on eve
 FONT_SIZE = 7.5
 LINE = 0.13
 
-_STYLE: dict[str, Any] = {
+_STYLE: dict[Any, Any] = {
     "font.size": FONT_SIZE,
     "font.sans-serif": [FONT, "Verdana", "Arial"],
     "text.color": INK,
@@ -85,22 +84,18 @@ class ShownFigure(Figure):
         return render(self, "png", dpi=130)
 
 
-@cache
-def _letter_width(letter: str) -> float:
-    font = get_font(findfont(FONT))
-    glyph = font.load_glyph(font.get_char_index(ord(letter)), LoadFlags.NO_SCALE)
-    return glyph.linearHoriAdvance / font.units_per_EM
-
-
 def text_width(text: str, size: float = FONT_SIZE) -> float:
-    """Measure in inches, ignoring kerning."""
-    return sum(map(_letter_width, text)) * size / 72
+    """Measure in inches, with a little to spare for hinting."""
+    with _STYLE_LOCK:
+        font = FontProperties(family=FONT, size=size)
+        return 1.03 * text_to_path.get_text_width_height_descent(text, font, False)[0] / 72
 
 
 def wrapped(text: str, width: float, size: float = FONT_SIZE) -> list[str]:
     """Break the user's text into lines; of an endless name keep the start and the end."""
     text = shortened(text, 200)
-    for letters in range(len(text), 1, -1):
+    fitting = len(text) * width / max(width, text_width(text, size))
+    for letters in range(round(fitting), 1, -1):
         lines = textwrap.wrap(text, letters)
         if all(text_width(line, size) <= width for line in lines):
             return lines

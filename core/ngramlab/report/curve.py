@@ -25,7 +25,7 @@ from ngramlab.report.wording import capitalized, counted, level_name, outcome_na
 # Label, marker, fill, edge, and the colour of lines.
 _VERDICTS = {
     "frequency": ("Favours frequency", "o", BLUE, BLUE, BLUE),
-    "undecided": ("Undecided", "o", "white", GREY, "#a9afb9"),
+    "undecided": ("Undecided", "o", "white", GREY, "#8b929e"),
     "context": ("Favours context", "s", LIME, PINK, DARK_LIME),
 }
 _ROW = 0.125

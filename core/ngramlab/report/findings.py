@@ -122,7 +122,7 @@ class SampleFacts:
     size: str
     model: str
     words: int  # with an outcome and both predictors
-    without_outcome: int  # passed the filters, but were dropped as they have no value
+    without_outcome: int  # passed the filters, but were dropped for lack of one of those
     negated: bool  # the outcome falls with surprisal, so the correlations are of its negative
     zero_bit_share: float  # of `words`, those with 0 bits in context
     scores: Mapping[str, float]  # Petrini et al.'s eta, Psi and Omega, and Kendall's tau

@@ -71,10 +71,10 @@ def _arranged(keys: list[tuple[str, str]], most: int) -> tuple[list[tuple[str, s
     """Order the panels and choose columns, so that each column is one model or one scenario."""
     scenarios, models = distinct(key[0] for key in keys), distinct(key[1] for key in keys)
     if len(keys) > most and len(keys) == len(scenarios) * len(models):
-        if 1 < len(models) <= most:
-            return [(s, m) for s in scenarios for m in models], len(models)
-        if 1 < len(scenarios) <= most:
-            return [(s, m) for m in models for s in scenarios], len(scenarios)
+        by_model = [(s, m) for s in scenarios for m in models], len(models)
+        by_scenario = [(s, m) for m in models for s in scenarios], len(scenarios)
+        if fitting := [layout for layout in (by_model, by_scenario) if 1 < layout[1] <= most]:
+            return max(fitting, key=lambda layout: layout[1])
     keys = sorted(keys, key=lambda key: scenarios.index(key[0]))
     return keys, facets.balanced(len(keys), most)
 
@@ -157,9 +157,9 @@ def context_name(orders: Sequence[int | None]) -> str:
 
 def _legend(rows: list[Row]) -> list[Artist]:
     def entry(label: str, marker: str, **style: Any) -> Line2D:
-        return Line2D([], [], label=label, marker=marker, **{"linestyle": "none"} | style)
+        return Line2D([], [], label=label, marker=marker, linestyle="none", **style)
 
-    hollow = {"color": INK, "markerfacecolor": "white"}
+    hollow: dict[str, Any] = {"color": INK, "markerfacecolor": "white"}
     handles: list[Artist] = [
         entry("1-gram (frequency)", "s", markersize=6, **UNIGRAM),
         entry(context_name([row.order for row in rows]), "s", markersize=6, **CONTEXT),

@@ -1,7 +1,7 @@
 """A methods paragraph for an article, saying only what the spec and the totals establish."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -131,28 +131,29 @@ def _smoother(model: ModelFacts) -> str:
 def _analysis(findings: Findings, rows: list[Row]) -> str:
     name = rows[0].analysis
     filters = [_component(one) for one in findings.spec["analyses"][name]["filters"]]
-    taken = []
-    for top, own in grouped(rows, lambda row: row.top).items():
-        fewest, most = min(row.words for row in own), max(row.words for row in own)
-        real = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-        if top is None:
-            taken.append(f"all ({real})")
-        else:
-            taken.append(real if fewest == top else f"up to {top:,} (in fact {real})")
     among = "the word types"
     if filters:
         among += f" that passed the filter{'s' * (len(filters) > 1)} {listed(filters)}"
     text = f"The analysis {quoted(name)} ranked {among} by frequency and took "
-    text += f"{'' if rows[0].top is None else 'the first '}{listed(taken)}"
-    if shares := [row.coverage for row in rows if math.isfinite(row.coverage)]:
-        span = " to ".join(distinct([percent(min(shares)), percent(max(shares))]))
-        text += f", covering {span} of the tokens"
+    tops = sorted({row.top for row in rows if row.top})
+    taken = [f"the first {listed(f'{top:,}' for top in tops)}"] if tops else []
+    text += ", and also ".join(taken + ["all"] * any(row.top is None for row in rows))
+    if any(row.words < (row.top or 0) for row in rows):
+        text += " as far as there were any"
     samples = [sample for sample in findings.samples if sample.analysis == name]
     if any(sample.without_outcome for sample in samples):
-        text += "; words without a value for the outcome were left out"
+        text += ", then dropped those that lacked a value"
+    words = sorted(row.words for row in rows)
+    text += f"; a comparison had {_span(words[0], words[-1], '{:,}'.format)} words"
+    if shares := [row.coverage for row in rows if math.isfinite(row.coverage)]:
+        text += f", covering {_span(min(shares), max(shares), percent)} of the tokens"
     if negated := distinct(outcome_name(sample.outcome) for sample in samples if sample.negated):
         text += f"; we negated {listed(negated)}, expected to fall with surprisal"
     return text + "."
+
+
+def _span(least: float, most: float, write: Callable[[float], str]) -> str:
+    return " to ".join(distinct([write(least), write(most)]))
 
 
 def _statistics(findings: Findings, rows: list[Row]) -> list[str]:

@@ -54,9 +54,13 @@ def summary(findings: Findings) -> RenderableType:
     return Group(*parts)
 
 
-def correlation_table(correlations: pa.Table) -> RenderableType:
-    """Return a compact table for each analysis and outcome."""
-    return Group(*map(_table, answers(distinct_rows(correlations))))
+def correlation_table(
+    correlations: pa.Table, columns: tuple[str, str] | None = None
+) -> RenderableType:
+    """Return a compact table for each analysis and outcome; `verdict_sentence` has ``columns``."""
+    key = "Here 1-gram and frequency stand for {}, and context for {}."
+    notes = [key.format(*map(quoted, columns))] if columns else []
+    return Group(*(_table(answer, *notes) for answer in answers(distinct_rows(correlations))))
 
 
 def _selection(selection: Selection) -> Iterator[RenderableType]:
@@ -71,15 +75,18 @@ def _selection(selection: Selection) -> Iterator[RenderableType]:
     yield grid
 
 
-def _table(answer: Answer) -> RenderableType:
+def _table(answer: Answer, *first_notes: str) -> RenderableType:
     every = answer.rows + answer.controls
     rows = with_first_variant(every)
     kinds = distinct(row.kind for row in rows)
     lines = list(grouped(rows, lambda row: (row.size, row.model, row.words)).values())[:MOST_LINES]
+    covered = any(row.coverage > 0 for row in rows)
     several_sizes = len({row.size for row in rows}) > 1
     header = _grid(kinds)
     header.add_row("", "", *(cell for kind in kinds for cell in (kind, "", "")), style="dim")
-    header.add_row("words", "cover", *["1-gram", "context", "favours"] * len(kinds), style="dim")
+    header.add_row(
+        "words", "cover" * covered, *["1-gram", "context", "favours"] * len(kinds), style="dim"
+    )
     parts: list[RenderableType] = [_text(capitalized(answer.subject), "bold"), header]
     # A name gets a line of its own, so that the numbers fit 80 columns however long it is.
     for (size, model), own in grouped(lines, lambda line: (line[0].size, line[0].model)).items():
@@ -87,9 +94,9 @@ def _table(answer: Answer) -> RenderableType:
         grid = _grid(kinds)
         for line in own:
             cells = [cell for kind in kinds for cell in _cells(line, kind)]
-            grid.add_row(integer(line[0].words), percent(line[0].coverage, 0), *cells)
+            grid.add_row(integer(line[0].words), percent(line[0].coverage, 0) * covered, *cells)
         parts += [_text(f"{size}, " * several_sizes + model + control), grid]
-    notes = ["Spearman’s ρ."]
+    notes = [*first_notes, "Spearman’s ρ."]
     if level := interval_level(rows):
         notes.append(f"Verdicts are from {level} intervals of the difference.")
     if used := variants(rows):

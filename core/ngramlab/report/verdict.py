@@ -16,12 +16,7 @@ from ngramlab.report.wording import (
     some_names,
 )
 
-_PREDICATES = {
-    "frequency": ("favours frequency", "favour frequency"),
-    "context": ("favours surprisal in context", "favour surprisal in context"),
-    "undecided": ("is undecided", "are undecided"),
-    "undefined": ("is undefined", "are undefined"),
-}
+_VERDICTS = ("frequency", "context", "undecided", "undefined")
 
 
 @dataclass(frozen=True)
@@ -36,7 +31,7 @@ class Answer:
     def tally(self) -> dict[str, int]:
         """The number of comparisons with each verdict that occurs."""
         counts = Counter(row.verdict for row in self.rows)
-        return {verdict: counts[verdict] for verdict in _PREDICATES if counts[verdict]}
+        return {verdict: counts[verdict] for verdict in _VERDICTS if counts[verdict]}
 
     @property
     def headline(self) -> str:
@@ -55,21 +50,29 @@ class Answer:
     @property
     def sentence(self) -> str:
         """The tally as a sentence."""
+        return self.sentence_about("frequency", "surprisal in context")
+
+    def sentence_about(self, baseline: str, predictor: str) -> str:
+        """Return the tally as a sentence that gives the two predictors these names."""
         total, tally = len(self.rows), self.tally
+        names = {"frequency": (baseline, predictor), "context": (predictor, baseline)}
+
+        def predicate(verdict: str, number: int) -> str:
+            if verdict in names:
+                return f"{'favour' if number > 1 else 'favours'} {names[verdict][0]}"
+            return f"{'are' if number > 1 else 'is'} {verdict}"
+
         if not total:
             finding = "only shuffled controls were run, and they are no evidence"
         elif len(tally) == 1:
             (verdict,) = tally
-            finding = f"{part_of(total, total, 'comparison')} {_PREDICATES[verdict][total > 1]}"
-            finding += {
-                "frequency": " over surprisal in context",
-                "context": " over frequency",
-            }.get(verdict, "")
+            finding = f"{part_of(total, total, 'comparison')} {predicate(verdict, total)}"
+            finding += f" over {names[verdict][1]}" if verdict in names else ""
         else:
-            parts = [f"{n:,} {_PREDICATES[verdict][n > 1]}" for verdict, n in tally.items()]
+            parts = [f"{n:,} {predicate(verdict, n)}" for verdict, n in tally.items()]
             parts[0] = parts[0].replace(" ", f" of {total:,} comparisons ", 1)
             if "context" not in tally:
-                parts.append("none favours surprisal in context")
+                parts.append(f"none favours {predictor}")
             finding = listed(parts)
         aside = " (shuffled controls are not counted)" if total and self.controls else ""
         return f"For {self.subject}, {finding}{aside}."
@@ -131,7 +134,14 @@ def answers(rows: list[Row]) -> list[Answer]:
     ]
 
 
-def verdict_sentence(correlations: pa.Table) -> str:
-    """Return the verdict, in one sentence for each analysis and outcome."""
-    sentences = [answer.sentence for answer in answers(distinct_rows(correlations))]
+def verdict_sentence(correlations: pa.Table, columns: tuple[str, str] | None = None) -> str:
+    """Return the verdict, in one sentence for each analysis and outcome.
+
+    ``columns`` names the baseline and the predictor where they are a user's own, which need not
+    be frequency and surprisal.
+    """
+    sentences = [
+        answer.sentence_about(*map(quoted, columns)) if columns else answer.sentence
+        for answer in answers(distinct_rows(correlations))
+    ]
     return " ".join(sentences) or "Nothing was compared."

@@ -129,7 +129,7 @@ def test_the_methods_follow_the_spec():
         "‘authors’ were read from bits.csv.",
         "2 models of the grid ‘grid’ estimated 4-gram or 5-gram probabilities by Katz back-off",
         "‘lemma-list’ (path: lemmas.txt) and ‘no-numerals’",
-        "the first 500 and up to 1,000 (in fact 812)",
+        "the first 500 and 1,000 as far as there were any; a comparison had 500 to 812 words",
         "99% bias-corrected bootstrap interval from 10,000 resamples of the words (seed 7)",
     ]:
         assert expected in methods
@@ -140,7 +140,7 @@ def test_a_run_on_values_alone_has_no_corpus():
     rows = [row(model="gpt", weighting=None, order=None, coverage=None, top=None)]
     found = findings(rows, models, sizes=())
     assert not page_of(found).xpath("//*[@id='corpus']")
-    assert "took all (1,000). We computed" in section(found, "methods")
+    assert "took all; a comparison had 1,000 words. We computed" in section(found, "methods")
 
 
 @pytest.mark.parametrize(

@@ -144,3 +144,9 @@ def test_partial_variants_are_a_grid_and_undefined_is_no_change():
     )
     rows[2] = row(context=math.nan, partial="semi-partial")
     assert "partial variant" not in remarks(rows)
+
+
+def test_a_users_own_columns_are_not_called_frequency():
+    assert verdict_sentence(table(row()), columns=("age", "gpt2")) == (
+        "For length in characters, the only comparison favours ‘age’ over ‘gpt2’."
+    )
