@@ -1,0 +1,163 @@
+"""The one splitter for formats that have a row per line and no quoting."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from ngramlab.errors import InputError
+from ngramlab.lazy import Bools, Ints, np, pa, pc
+from ngramlab.strings import as_strings, buffers, from_buffers
+
+if TYPE_CHECKING:
+    from ngramlab.files.blocks import Block
+
+_LINE_FEED = ord("\n")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The lines of a block, cut into fields by compiled code that does not hold the GIL.
+
+    Blank lines, blank fields at the end of a line and spaces around a field are left out. Columns
+    count from 0, or from -1 at the end of each row. A reader of words and their counts is::
+
+        for block in ngramlab.read_blocks(piece):
+            rows = ngramlab.Rows.of(block)
+            rows.require(2, "a word and its count")
+            words, counts = rows.strings(0), rows.integers(1, "the count")
+    """
+
+    block: Block
+    #: The number of fields in each row.
+    widths: Ints
+    #: Each row's line in the block, from 0.
+    lines: Ints
+    #: The number of lines in the block, the blank ones included.
+    line_count: int
+    _first: Ints
+    _data: Ints
+    _starts: Ints
+    _stops: Ints
+
+    @classmethod
+    def of(cls, block: Block, separators: str = "\t", *, runs: bool = False) -> Self:
+        """Cut a block at each of the ASCII ``separators``; with ``runs``, several count as one."""
+        return cls._cut(block, np.frombuffer(block.data, np.uint8), separators, runs)
+
+    @classmethod
+    def _cut(cls, block: Block, data: Ints, separators: str, runs: bool) -> Self:
+        from ngramlab.files.columns_kernels import cut
+
+        if len(data) and data[-1] != _LINE_FEED:
+            data = np.append(data, np.uint8(_LINE_FEED))
+        data.flags.writeable = False  # So that the kernels see one type.
+        marks = np.zeros(len(data) // 64 + 1, np.uint64)
+        counts = []
+        for byte in ("\n" + separators).encode("ascii"):
+            bits = np.packbits(data == byte, bitorder="little")
+            marks.view(np.uint8)[: len(bits)] |= bits
+            counts.append(int(np.bitwise_count(marks).sum()))
+        starts, stops = np.empty((2, counts[-1]), np.int32)
+        first, widths, lines = np.empty((3, counts[0]), np.int32)
+        n = cut(data, marks, runs, starts, stops, first, widths, lines)
+        return cls(block, widths[:n], lines[:n], counts[0], first[:n], data, starts, stops)
+
+    def __len__(self) -> int:
+        return len(self.widths)
+
+    def __getitem__(self, rows: Bools | Ints | slice) -> Self:
+        """Choose rows by a mask, by their indices or by a slice."""
+        return replace(
+            self, widths=self.widths[rows], lines=self.lines[rows], _first=self._first[rows]
+        )
+
+    def initials(self) -> Ints:
+        """Return each row's first byte, which tells comments and tags apart cheaply."""
+        initials: Ints = self._data[self._starts[self._first]]
+        return initials
+
+    def strings(self, columns: int | Sequence[int]) -> pa.Array:
+        """Return the columns' text, row by row. It is empty where a row has no such column."""
+        return self._strings(columns, to_the_end=False)
+
+    def rest(self, column: int) -> pa.Array:
+        """Return each row's text from this column on, with the separators."""
+        return self._strings(column, to_the_end=True)
+
+    def _strings(self, columns: int | Sequence[int], to_the_end: bool) -> pa.Array:
+        from ngramlab.files.columns_kernels import gather, locate
+
+        chosen = np.array(columns, np.int64, ndmin=1)
+        origins = np.empty(len(self) * len(chosen), np.int32)
+        offsets = np.empty(len(origins) + 1, np.int64)
+        locate(*self._layout(), chosen, to_the_end, origins, offsets)
+        text = np.empty(offsets[-1], np.uint8)
+        gather(self._data, origins, offsets, text)
+        return from_buffers(offsets, text)
+
+    def try_integers(self, columns: int | Sequence[int]) -> tuple[Ints, Bools]:
+        """Return the values as ``integers`` does, and for which rows they are all valid."""
+        from ngramlab.files.columns_kernels import parse
+
+        chosen = np.array(columns, np.int64, ndmin=1)
+        values, valid = np.empty((len(self), len(chosen)), np.int64), np.ones(len(self), np.bool_)
+        parse(*self._layout(), chosen, values, valid)
+        return (values[:, 0] if isinstance(columns, int) else values), valid
+
+    def integers(self, columns: int | Sequence[int], what: str, fix: str | None = None) -> Ints:
+        """Return int64 values: a vector for one column, and (rows, columns) for a sequence."""
+        values, valid = self.try_integers(columns)
+        self.check(valid, f"{what} is not a whole number of at most 18 digits", fix)
+        return values
+
+    def split(self, texts: pa.Array, separators: str, *, runs: bool = False) -> Self:
+        """Cut a string per row into fields of its own. Errors still name the file's lines."""
+        self.check_filled(texts, "a column")
+        ended = pc.binary_join_element_wise(as_strings(texts), *as_strings(["", "\n"]))
+        offsets, data = buffers(ended)
+        parts = self._cut(self.block, data[offsets[0] : offsets[-1]], separators, runs)
+        self.check(np.bincount(parts.lines, minlength=len(self)) == 1, "a column has no values")
+        return replace(parts, lines=self.lines, line_count=self.line_count)
+
+    def regroup(self, width: int) -> Self:
+        """Make a row of every ``width`` fields, for lines that list several records."""
+        self.check(self.widths % width == 0, f"the values do not come in groups of {width}")
+        groups = self.widths // width
+        steps = np.arange(groups.sum()) - np.repeat(groups.cumsum() - groups, groups)
+        first = (np.repeat(self._first, groups) + width * steps).astype(np.int32)
+        lines = np.repeat(self.lines, groups)
+        return replace(self, widths=np.full_like(first, width), lines=lines, _first=first)
+
+    def require(self, width: int, what: str, fix: str | None = None) -> None:
+        """Raise ``InputError`` unless every row has ``width`` fields, which ``what`` lists."""
+        right = self.widths == width
+        if not right.all():
+            row = int(right.argmin())
+            found = int(self.widths[row])
+            cause = f"expected {width} columns ({what}), but the line has {found}"
+            if found == 1 and width > 1:
+                fix = "separate the columns by tabs, not by spaces, commas or semicolons."
+            raise self.error(row, cause, fix)
+
+    def check(self, right: Bools, cause: str, fix: str | None = None) -> None:
+        """Raise ``InputError`` for the first row that is not right."""
+        if not right.all():
+            raise self.error(int(right.argmin()), cause, fix)
+
+    def check_filled(self, texts: pa.Array, what: str) -> None:
+        """Raise ``InputError`` for the first row with an empty string, given as many for each."""
+        filled = np.diff(buffers(as_strings(texts))[0]) > 0
+        if not filled.all():
+            raise self.error(int(filled.argmin()) * len(self) // len(texts), f"{what} is empty")
+
+    def error(self, row: int, cause: str, fix: str | None = None) -> InputError:
+        """Make the error that names a row's file and line."""
+        line = self.lines[row]
+        breaks = np.flatnonzero(np.frombuffer(self.block.data, np.uint8) == _LINE_FEED)
+        return self.block.error(cause, offset=int(breaks[line - 1]) + 1 if line else 0, fix=fix)
+
+    def _layout(self) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+        first, widths = np.ascontiguousarray(self._first), np.ascontiguousarray(self.widths)
+        return self._data, self._starts, self._stops, first, widths

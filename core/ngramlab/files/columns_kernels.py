@@ -1,0 +1,153 @@
+"""The compiled loops behind ``Rows``. Field i is ``data[starts[i]:stops[i]]``.
+
+Row r has the ``widths[r]`` fields from ``first[r]`` on. Indices are made unsigned where that
+spares numba its test for negative ones.
+"""
+
+import numpy as np
+
+from ngramlab.compiled import kernel, load_eight, trailing_zeros
+from ngramlab.lazy import Bools, Ints
+
+_TAB, _LINE_FEED, _RETURN, _SPACE, _MINUS, _ZERO = b"\t\n\r -0"
+_MAX_DIGITS = 18
+u64 = np.uint64
+
+
+@kernel
+def cut(
+    data: Ints,
+    marks: Ints,
+    runs: bool,
+    starts: Ints,
+    stops: Ints,
+    first: Ints,
+    widths: Ints,
+    lines: Ints,
+) -> int:
+    """Cut the data at the bytes whose bits are set in ``marks``, and return the number of rows.
+
+    Blank fields at the end of a line are dropped, and so are the lines that this leaves empty.
+    With ``runs``, so are empty fields anywhere.
+    """
+    fields = rows = line = start = opening = 0
+    for word in range(len(marks)):
+        bits = marks[word]
+        while bits:
+            stop = 64 * word + trailing_zeros(bits)
+            bits &= bits - u64(1)
+            starts[u64(fields)], stops[u64(fields)] = start, stop
+            fields += not (runs and start == stop)
+            start = stop + 1
+            if data[u64(stop)] != _LINE_FEED:
+                continue
+            while fields > opening:
+                begin, end = starts[u64(fields - 1)], np.int64(stops[u64(fields - 1)])
+                while end > begin and data[u64(end - 1)] in (_SPACE, _RETURN, _TAB):
+                    end -= 1
+                if end > begin:
+                    stops[u64(fields - 1)] = end
+                    first[u64(rows)], widths[u64(rows)] = opening, fields - opening
+                    lines[u64(rows)] = line
+                    rows += 1
+                    break
+                fields -= 1
+            opening = fields
+            line += 1
+    return rows
+
+
+@kernel
+def parse(
+    data: Ints,
+    starts: Ints,
+    stops: Ints,
+    first: Ints,
+    widths: Ints,
+    columns: Ints,
+    values: Ints,
+    valid: Bools,
+) -> None:
+    """Fill ``values`` (rows, columns), and clear ``valid`` for rows with other than integers."""
+    for place in range(len(columns)):
+        wanted = columns[place]
+        for row in range(len(first)):
+            column = wanted + (widths[row] if wanted < 0 else 0)
+            if u64(column) >= u64(widths[row]):
+                valid[row] = False
+                continue
+            field = u64(first[row] + column)
+            start, stop = np.int64(starts[field]), np.int64(stops[field])
+            if u64(stop - start - 1) < u64(8) and start + 8 <= len(data):
+                # Up to eight digits at once: pair them up, then the pairs, then the halves.
+                digits = load_eight(data, int(start)) ^ u64(0x3030303030303030)
+                digits <<= u64(64 - 8 * (stop - start))
+                if not (digits | (digits + u64(0x7676767676767676))) & u64(0x8080808080808080):
+                    digits = (digits * u64(10) + (digits >> u64(8))) & u64(0x00FF00FF00FF00FF)
+                    digits = (digits * u64(100) + (digits >> u64(16))) & u64(0x0000FFFF0000FFFF)
+                    values[row, place] = (digits * u64(10000) + (digits >> u64(32))) & u64(
+                        2**32 - 1
+                    )
+                    continue
+            while start < stop and data[start] == _SPACE:
+                start += 1
+            while start < stop and data[stop - 1] == _SPACE:
+                stop -= 1
+            negative = start < stop and data[start] == _MINUS
+            start += negative
+            value, fine = 0, 0 < stop - start <= _MAX_DIGITS
+            while fine and start < stop:
+                digit = int(data[start]) - _ZERO
+                value, fine = 10 * value + digit, 0 <= digit <= 9
+                start += 1
+            values[row, place] = -value if negative else value
+            valid[row] &= fine
+
+
+@kernel
+def locate(
+    data: Ints,
+    starts: Ints,
+    stops: Ints,
+    first: Ints,
+    widths: Ints,
+    columns: Ints,
+    to_the_end: bool,
+    origins: Ints,
+    offsets: Ints,
+) -> None:
+    """Find the columns' text, less the spaces around it: where it is, and its Arrow offsets."""
+    string = total = 0
+    for row in range(len(first)):
+        for place in range(len(columns)):
+            column = columns[place] + (widths[row] if columns[place] < 0 else 0)
+            start = stop = 0
+            if 0 <= column < widths[row]:
+                start = starts[u64(first[row] + column)]
+                stop = stops[u64(first[row] + (widths[row] - 1 if to_the_end else column))]
+                while start < stop and data[u64(start)] == _SPACE:
+                    start += 1
+                while start < stop and data[u64(stop - 1)] == _SPACE:
+                    stop -= 1
+            origins[u64(string)], offsets[u64(string)] = start, total
+            total += stop - start
+            string += 1
+    offsets[string] = total
+
+
+@kernel
+def gather(data: Ints, origins: Ints, offsets: Ints, out: Ints) -> None:
+    """Copy what ``locate`` found into ``out``."""
+    for string in range(len(origins)):
+        source, target = u64(origins[string]), u64(offsets[string])
+        length = u64(offsets[string + 1]) - target
+        if length <= 16 and source + u64(16) <= len(data) and target + u64(16) <= len(out):
+            # Copying too much, which the next string overwrites, spares a hard branch.
+            low, high = load_eight(data, origins[string]), load_eight(data, origins[string] + 8)
+            for step in range(8):
+                out[target + u64(step)] = low >> u64(8 * step)
+            for step in range(8):
+                out[target + u64(8 + step)] = high >> u64(8 * step)
+        else:
+            for step in range(np.int64(length)):
+                out[target + u64(step)] = data[source + u64(step)]

@@ -1,0 +1,58 @@
+"""What all readers of column formats share."""
+
+from __future__ import annotations
+
+import mmap
+import re
+from collections.abc import Iterator
+from typing import ClassVar
+
+import ngramlab
+from ngramlab.files.blocks import read_blocks, split_lines
+from ngramlab.files.columns import Rows
+from ngramlab.lazy import Ints
+
+from ngramlab_plugins.readers.documents.base import EncodedReader
+
+#: Far above any corpus, and low enough that sums stay exact.
+_MAX_COUNT = 10**15
+
+
+class ColumnReader(EncodedReader):
+    """A reader of lines that are cut into fields."""
+
+    #: Whether any run of spaces and tabs separates fields, and not each tab.
+    splits_at_spaces: ClassVar[bool] = False
+
+    def split(self, source: ngramlab.Source, size: int) -> list[ngramlab.Piece]:
+        pieces = split_lines(source, size)
+        boundary = self.boundary()
+        if boundary is None or len(pieces) == 1:
+            return pieces
+        with (
+            source.path.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+        ):
+            found = (boundary.search(data, p.start - 1, p.stop or source.size) for p in pieces[1:])
+            cuts = sorted({match.end() for match in found if match} - {source.size})
+        bounds = zip([0, *cuts], [*cuts, None], strict=True)
+        return [ngramlab.Piece(source, start, stop) for start, stop in bounds]
+
+    def boundary(self) -> re.Pattern[bytes] | None:
+        """Return a pattern that ends where a piece may begin, unless any line will do."""
+        return None
+
+    def rows(self, piece: ngramlab.Piece, size: int | None = None) -> Iterator[Rows]:
+        for block in read_blocks(piece, self.encoding, size):
+            yield Rows.of(block, " \t", runs=True) if self.splits_at_spaces else Rows.of(block)
+
+    def head(self, source: ngramlab.Source, size: int = 1 << 18) -> Rows | None:
+        """Return a file's first rows, if it has any."""
+        return next(filter(len, self.rows(ngramlab.Piece(source), size)), None)
+
+
+def counts_in(rows: Rows, column: int) -> Ints:
+    """Return a column of counts."""
+    counts = rows.integers(column, "the count", "remove any header; counts cannot be fractions.")
+    rows.check((counts >= 0) & (counts <= _MAX_COUNT), "the count is not between 0 and 10^15")
+    return counts

@@ -1,0 +1,123 @@
+"""Key files, which give each word of a numbered count file its id."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Literal
+
+import ngramlab
+from ngramlab.files.columns import Rows
+from ngramlab.lazy import Ints, np, pa, pc
+from pydantic import ConfigDict, Field
+
+from ngramlab_plugins.readers.columns.base import ColumnReader
+
+KeyColumns = Literal["word-id", "id-word"]
+_MAX_HEADING_ROWS = 5
+_LIKE_A_MARKER = r'^"?([«<\[_]+(start|end|bos|eos)[»>\]_]+|</?s>)"?$'
+
+
+class KeyedReader(ColumnReader):
+    """A reader of count files whose words are numbers."""
+
+    # The setting `key` is the field `key_path`, as readers have a method of that name.
+    model_config = ConfigDict(validate_by_name=True)
+
+    yields: ClassVar[Literal["texts", "tokens", "counts"]] = "counts"
+    files_are_folds: ClassVar[bool] = True
+
+    key_columns: KeyColumns | None = Field(
+        default=None,
+        description="The order of the key's columns. Default: the ids are in the column that has "
+        "a whole number in every row.",
+    )
+    start: str | None = Field(
+        default="«START»",
+        description="The key's word for the start of a document. If the key does not list it, or "
+        "this is null, the start's id is -1.",
+    )
+    end: str | None = Field(
+        default="«END»",
+        description="The key's word for the end of a document. If the key does not list it, or "
+        "this is null, the end's id is -2.",
+    )
+
+    def read_key(self, sources: Sequence[ngramlab.Source]) -> Iterator[ngramlab.Key]:
+        """Yield the files' entries in parts, and the markers' ids in the last."""
+        markers: dict[str, int] = {}
+        lookalike = None
+        for rows, words, numbers in self._entries(sources):
+            is_word = np.ones(len(rows), np.bool_)
+            for role, marker in (("start", self.start), ("end", self.end)):
+                if marker is None:
+                    continue
+                for row in np.flatnonzero(np.asarray(pc.equal(words, marker))).tolist():
+                    if markers.setdefault(role, int(numbers[row])) != numbers[row]:
+                        raise rows.error(row, f"the key gives {marker} a second id")
+                    is_word[row] = False
+            fix = "if it marks the start or the end of a document, name it as `start:` or `end:`."
+            rows.check(~is_word | (numbers >= 0), "only a marker can have a negative id", fix)
+            if lookalike is None and self._lacks(markers):
+                alike = np.asarray(
+                    pc.match_substring_regex(words, _LIKE_A_MARKER, ignore_case=True)
+                )
+                lookalike = rows[alike & is_word] if (alike & is_word).any() else None
+            yield ngramlab.Key(words.filter(is_word), numbers[is_word])
+        if lookalike is not None and (lacking := self._lacks(markers)):
+            raise lookalike.error(
+                0,
+                f"the key does not list {lacking}, but this word looks like a marker",
+                "name the markers as `start:` and `end:`, or set these to null if it is a word.",
+            )
+        start, end = markers.get("start", ngramlab.START), markers.get("end", ngramlab.END)
+        if start == end:
+            raise ngramlab.InputError("the start and the end have the same id", file=sources[0])
+        yield ngramlab.Key(words[:0], numbers[:0], start, end)
+
+    def _lacks(self, markers: dict[str, int]) -> str | None:
+        wanted = {"start": self.start, "end": self.end}
+        return next((word for role, word in wanted.items() if word and role not in markers), None)
+
+    def _entries(self, sources: Sequence[ngramlab.Source]) -> Iterator[tuple[Rows, pa.Array, Ints]]:
+        for source in sources:
+            id_column = 1 if (self.key_columns or self.columns_of(source)) == "word-id" else 0
+            for rows in self._key_rows(source):
+                fix = "check `key_columns`, which is word-id or id-word."
+                numbers, words = (
+                    rows.integers(id_column, "the id", fix),
+                    rows.strings(1 - id_column),
+                )
+                rows.check_filled(words, "the word")
+                yield rows, words, numbers
+
+    def columns_of(self, source: ngramlab.Source) -> KeyColumns:
+        """Read until a row tells the ids' column. Numbers are words too, so that may take long."""
+        for rows in self._key_rows(source):
+            left, right = rows.try_integers(0)[1], rows.try_integers(1)[1]
+            if not (left & right).all():
+                return "id-word" if left[(left & right).argmin()] else "word-id"
+        raise ngramlab.InputError(
+            "both columns of the key hold only numbers, so either could be the ids",
+            file=source,
+            fix="set `key_columns` to word-id or id-word.",
+        )
+
+    def _key_rows(self, source: ngramlab.Source) -> Iterator[Rows]:
+        empty = True
+        for rows in filter(len, self.table(ngramlab.Piece(source))):
+            rows.require(2, "a word and its id")
+            empty = False
+            yield rows
+        if empty:
+            raise ngramlab.InputError("the key is empty", file=source)
+
+    def table(self, piece: ngramlab.Piece, size: int | None = None) -> Iterator[Rows]:
+        """Yield the rows below any title or header, which has no number at either end."""
+        at_top = piece.start == 0
+        for rows in self.rows(piece, size):
+            if at_top and len(rows):
+                top = rows[: _MAX_HEADING_ROWS + 1]
+                is_data = top.try_integers(0)[1] | top.try_integers(-1)[1]
+                is_data |= np.asarray(pc.match_substring_regex(top.strings(0), r"^-?\d"))
+                rows, at_top = rows[is_data.argmax() :], False
+            yield rows

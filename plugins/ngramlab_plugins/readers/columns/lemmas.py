@@ -1,0 +1,38 @@
+"""What taggers write in a lemma column."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import ngramlab
+from ngramlab.lazy import Bools, np, pa, pc
+from ngramlab.strings import buffers
+from pydantic import Field
+
+from ngramlab_plugins.readers.columns.matching import among, holding
+
+CardinalTags = Annotated[
+    tuple[str, ...],
+    Field(description="Part-of-speech tags that mark a cardinal number, as the lemma @card@ does."),
+]
+_NUMBER = "@card@"
+_NO_LEMMA = ("", "_", "--", "<unknown>", "<UNKNOWN>", "@ord@", _NUMBER)
+
+
+def lemmas_of(forms: pa.Array, lemmas: pa.Array, cardinal: Bools) -> ngramlab.Lemmas:
+    """Turn placeholders into unknown lemmas, and `a|b` into a row for each alternative."""
+    barred = holding(lemmas, "|")
+    barred = barred[np.asarray(pc.match_substring_regex(lemmas.take(barred), r"[^|]"))]
+    if len(barred):
+        lists = pc.split_pattern(lemmas.take(barred), "|")
+        owners = barred[np.asarray(pc.list_parent_indices(lists))]
+        whole = np.ones(len(forms), np.bool_)
+        whole[barred] = False
+        forms = pa.concat_arrays([forms.filter(whole), forms.take(owners)])
+        lemmas = pa.concat_arrays([lemmas.filter(whole), lists.values])
+        cardinal = np.concatenate([cardinal[whole], cardinal[owners]])
+    unknown = among(lemmas, _NO_LEMMA)
+    cardinal = cardinal.copy()
+    cardinal[unknown] |= among(lemmas.filter(unknown), [_NUMBER])
+    parts = [pa.py_buffer(b) for b in (np.packbits(~unknown, bitorder="little"), *buffers(lemmas))]
+    return ngramlab.Lemmas(forms, pa.Array.from_buffers(lemmas.type, len(lemmas), parts), cardinal)

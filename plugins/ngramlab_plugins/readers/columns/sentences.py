@@ -1,0 +1,115 @@
+"""Count files that spell their words out and have one start and one end marker per sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, ClassVar, Literal, Self
+
+import ngramlab
+from ngramlab.files.columns import Rows
+from ngramlab.lazy import Ints, np, pc
+from pydantic import Field
+
+from ngramlab_plugins.readers.columns.base import ColumnReader
+
+_USUAL_MARKERS = [("<s>", "</s>"), ("<S>", "</S>"), ("_START_", "_END_"), ("«START»", "«END»")]
+
+StartMarker = Annotated[str, Field(min_length=1, description="The marker that opens a sentence.")]
+EndMarker = Annotated[str, Field(min_length=1, description="The marker that closes a sentence.")]
+UnknownMarker = Annotated[
+    str | None,
+    Field(
+        description="What stands for rare words. It serves as a context, but rows that end in it "
+        "are dropped, so it is never analysed as a word."
+    ),
+]
+
+
+class SentenceCounts(ColumnReader):
+    """A reader that yields one order, and pads the shorter n-grams that begin a sentence."""
+
+    yields: ClassVar[Literal["texts", "tokens", "counts"]] = "counts"
+
+    start: StartMarker
+    end: EndMarker
+    unknown: UnknownMarker = None
+    order: int | None = Field(
+        default=None, ge=1, description="Which n-grams to count. Default: the longest in the files."
+    )
+    rebuild_starts: bool | None = Field(
+        default=None,
+        description="Whether shorter n-grams that begin with the start marker are padded with "
+        "more of them, so that a sentence's first words are counted. Default: if there are any.",
+    )
+
+    def with_orders(self, orders: Mapping[int, ngramlab.Source]) -> Self:
+        """Settle the settings, given a file for each n-gram length that was found."""
+        if not orders:
+            return self
+        order = self.order or max(orders)
+        if order not in orders:
+            raise ngramlab.InputError(
+                f"no file holds {order}-grams",
+                file=orders[max(orders)],
+                fix="leave out the reader's `order`; a model's own order may be lower.",
+            )
+        rebuild = any(1 < length < order for length in orders)
+        rebuild = rebuild if self.rebuild_starts is None else self.rebuild_starts
+        return self.model_copy(update={"order": order, "rebuild_starts": rebuild})
+
+    def check_markers(self, rows: Rows) -> None:
+        """Refuse a sample of rows that has another format's markers and none of this one's."""
+        if {"start", "end"} & self.model_fields_set:
+            return
+        words = set(rows.block.data.decode().replace("\t", " ").replace("\n", " ").split(" "))
+        for pair in _USUAL_MARKERS if words.isdisjoint((self.start, self.end)) else ():
+            if found := next((marker for marker in pair if marker in words), None):
+                raise rows.block.error(
+                    f"the file has {found}, but `{self.name}` marks sentences with {self.start} "
+                    f"and {self.end}",
+                    offset=rows.block.data.index(found.encode()),
+                    fix=f"set `start: '{pair[0]}'` and `end: '{pair[1]}'`; or, if it is a word, "
+                    f"`start: '{self.start}'`.",
+                )
+
+    def ngrams(self, words: Rows, length: int, counts: Ints) -> Iterator[ngramlab.Counts]:
+        """Yield what rows of ``length`` words add to the counts of the reader's order."""
+        order = self.order or length
+        if length != order:
+            if not (self.rebuild_starts and 1 < length < order):
+                return
+            opening = np.asarray(pc.equal(words.strings(0), self.start))
+            words, counts = words[opening], counts[opening]
+        forms = words.strings(range(length))
+        starts, ends = (
+            np.asarray(pc.equal(forms, m)).reshape(-1, length) for m in (self.start, self.end)
+        )
+        kept = counts > 0
+        if length > 1:
+            kept &= ~(starts[:, -2] & ends[:, -1])  # An empty sentence.
+        if length > 1 and self.rebuild_starts:
+            words.check(
+                ~starts[:, 1],
+                "the n-grams are padded already, so padding shorter ones would count words twice",
+                "set `rebuild_starts: false`.",
+            )
+        if self.unknown is not None:
+            kept &= ~np.asarray(pc.equal(forms, self.unknown))[length - 1 :: length]
+        if not kept.any():
+            return
+        is_word = ~(starts | ends) & kept[:, None]
+        ids = is_word.cumsum().reshape(-1, length) - 1
+        ids[starts], ids[ends] = ngramlab.START, ngramlab.END
+        if not kept.all():
+            ids, counts = ids[kept], counts[kept]
+        if length < order:
+            ids = np.pad(ids, ((0, 0), (order - length, 0)), constant_values=ngramlab.START)
+        yield ngramlab.Counts(ids, counts, forms.filter(is_word.ravel()))
+
+    def warnings(self) -> list[str]:
+        if self.order is not None and self.order > 2 and self.rebuild_starts is False:
+            return [
+                f"Only {self.order}-grams were read. Unless they are padded, a word is not counted "
+                "where it opens a sentence; the files of shorter n-grams would supply those."
+            ]
+        return []

@@ -1,0 +1,74 @@
+"""Collections of counts in many files, each of one order."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Self
+
+import ngramlab
+from ngramlab.files.columns import Rows
+from ngramlab.lazy import Ints, pa
+
+from ngramlab_plugins.readers.columns.sentences import SentenceCounts
+
+
+class Shards(SentenceCounts):
+    """A published collection in many files of one order each, cut off at a frequency of 40."""
+
+    def top(self, source: ngramlab.Source) -> Rows | None:
+        """Return a few rows, quickly: there may be thousands of files."""
+        return self.head(source, 1 << 12)
+
+    def length_of(self, head: Rows) -> int:
+        """Tell a file's n-gram length from its first rows."""
+        return int(words_in(head[:1], head[:1].strings(0)).widths[0])
+
+    @abstractmethod
+    def is_counts(self, source: ngramlab.Source) -> bool:
+        """Tell the count files from the indexes and totals that come with them."""
+
+    def select(self, sources: list[ngramlab.Source]) -> list[ngramlab.Source]:
+        lengths = self._lengths([s for s in super().select(sources) if self.is_counts(s)])
+        settled = self.with_orders({length: source for source, length in lengths.items()})
+        order = settled.order or 0
+        return [
+            source
+            for source, length in lengths.items()
+            if length == order or (settled.rebuild_starts and 1 < length < order)
+        ]
+
+    def settle(self, sources: list[ngramlab.Source]) -> Self:
+        orders = {length: source for source, length in self._lengths(sources).items()}
+        settled = self.with_orders(orders)
+        if settled.order in orders and (head := self.head(orders[settled.order])):
+            self.check_markers(head)
+        return settled
+
+    def _lengths(self, sources: list[ngramlab.Source]) -> dict[ngramlab.Source, int]:
+        heads = ((source, self.top(source)) for source in sources)
+        return {source: self.length_of(head) for source, head in heads if head}
+
+    def spelt(
+        self, rows: Rows, texts: pa.Array, length: int, counts: Ints
+    ) -> Iterator[ngramlab.Counts]:
+        """Yield the counts of n-grams written as words between spaces."""
+        words = words_in(rows, texts)
+        words.check(
+            words.widths == length,
+            f"this is not a {length}-gram, as the file's first row is",
+            "for files that mix orders, use the reader `srilm`.",
+        )
+        return self.ngrams(words, length, counts)
+
+    def warnings(self) -> list[str]:
+        cut_off = (
+            f"The published `{self.name}` counts leave out n-grams seen fewer than 40 times. Rare "
+            "contexts are missing, so the values are those of a truncated model, and word counts "
+            "are sums of the remaining n-grams."
+        )
+        return [cut_off, *super().warnings()]
+
+
+def words_in(rows: Rows, texts: pa.Array) -> Rows:
+    return rows.split(texts, " ", runs=True)

@@ -1,0 +1,74 @@
+"""The count files that SRILM's ``ngram-count -write`` makes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import ClassVar, Self
+
+import ngramlab
+from ngramlab.files.columns import Rows
+from ngramlab.lazy import Ints, np
+
+from ngramlab_plugins.readers.columns.base import counts_in
+from ngramlab_plugins.readers.columns.sentences import EndMarker, SentenceCounts, StartMarker
+
+#: The longest n-grams are taken for damaged lines if the next order has this many times the rows.
+_SUSPECT_RATIO = 20
+
+
+class Srilm(SentenceCounts):
+    """SRILM counts: words and a count between any spaces or tabs, with all orders in one file."""
+
+    name: ClassVar[str] = "srilm"
+    splits_at_spaces: ClassVar[bool] = True
+
+    start: StartMarker = "<s>"
+    end: EndMarker = "</s>"
+
+    def settle(self, sources: list[ngramlab.Source]) -> Self:
+        """Read the files through, since their longest n-grams may come last."""
+        tallies = {source: Counter[int]() for source in sources}
+        longest: Rows | None = None
+        for source, tally in tallies.items():
+            for rows in filter(len, self.rows(ngramlab.Piece(source))):
+                if not tally:
+                    self.check_markers(rows)
+                lengths = _lengths(rows)
+                tally.update({n: int(k) for n, k in enumerate(np.bincount(lengths)) if k})
+                if longest is None or rows.widths.max() > longest.widths[0]:
+                    longest = rows[lengths == lengths.max()]
+        settled = self.with_orders({n: source for source in sources for n in tallies[source]})
+        total = sum(tallies.values(), Counter[int]())
+        if self.order is None and longest is not None and len(total) > 1:
+            below, top = sorted(total)[-2:]
+            if total[top] * _SUSPECT_RATIO < total[below]:
+                raise longest.error(
+                    0,
+                    f"there are {total[below]} {below}-grams but only {total[top]} {top}-grams, "
+                    "so this line may be damaged",
+                    f"mend it, or set the reader's `order` to {below} or {top}.",
+                )
+        for source, tally in tallies.items():
+            if len(tally) > 1 and max(tally) < (settled.order or 0):
+                raise ngramlab.InputError(
+                    f"this file's counts stop at {max(tally)}-grams, but others have "
+                    f"{settled.order}-grams",
+                    file=source,
+                    fix=f"set the reader's `order` to {max(tally)}.",
+                )
+        return settled
+
+    def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Counts]:
+        reader = self if self.order else self.settle([piece.source])
+        for rows in self.rows(piece):
+            lengths, counts = _lengths(rows), counts_in(rows, -1)
+            for length in np.flatnonzero(np.bincount(lengths)):
+                chosen = np.flatnonzero(lengths == length)
+                yield from reader.ngrams(rows[chosen], int(length), counts[chosen])
+
+
+def _lengths(rows: Rows) -> Ints:
+    fix = "separate words and count by spaces or tabs."
+    rows.check(rows.widths > 1, "expected words and a count, but the line has one field", fix)
+    return rows.widths - 1

@@ -1,0 +1,83 @@
+import lzma
+import re
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ngramlab import END, START, InputError, Source
+from ngramlab.files.blocks import Block
+from ngramlab.files.columns import Rows
+from ngramlab.files.columns_out import write_fold, write_key
+from support.column_reading import ngrams
+
+
+def rows_of(text, *separators, **options):
+    return Rows.of(Block(text.encode(), Source(Path("t.tsv"), 0)), *separators, **options)
+
+
+def fields(rows):
+    columns = [rows.strings(n).to_pylist() for n in range(rows.widths.max(initial=0))]
+    return [[column[r] for column in columns[:width]] for r, width in enumerate(rows.widths)]
+
+
+@settings(max_examples=200)
+@given(st.text('\t\t\n\n a1à\u00a0\u2028\x0b\x85"#\0', max_size=300))
+def test_fields_are_those_of_plain_python(text):
+    lines = {n: line.rstrip(" \t") for n, line in enumerate(text.split("\n")) if line.strip(" \t")}
+    rows = rows_of(text)
+    assert fields(rows) == [[f.strip(" ") for f in line.split("\t")] for line in lines.values()]
+    assert rows.lines.tolist() == list(lines)
+    assert rows.rest(0).to_pylist() == [line.strip(" ") for line in lines.values()]
+    runs = [re.findall("[^ \t]+", line) for line in lines.values()]
+    assert fields(rows_of(text, " \t", runs=True)) == runs
+
+
+@settings(max_examples=200)
+@given(st.lists(st.integers(-(10**19), 10**19).map(str) | st.text("0189 -/:.eà٣", max_size=10)))
+def test_integers_are_exact_or_refused(texts):
+    values, valid = rows_of("".join(f"x\t{text}\n" for text in texts)).try_integers(1)
+    expected = [int(t) if re.fullmatch(" *-?[0-9]{1,18} *", t) else None for t in texts]
+    assert [int(v) if ok else None for v, ok in zip(values, valid, strict=True)] == expected
+
+
+def test_several_columns_come_row_by_row():
+    rows = rows_of("1\ta\t2\n3\tb\t9\t3000000000\r\n")
+    assert rows.integers([0, -1], "it").tolist() == [[1, 2], [3, 3000000000]]
+    assert rows.strings([1, 0]).to_pylist() == ["a", "1", "b", "3"]
+
+
+def test_errors_name_the_line_after_choosing_and_splitting_again():
+    rows = rows_of("a\t1,2\n\nb\t3,4\nc\t5,6,7,x\n")[1:]
+    with pytest.raises(InputError, match=r"t.tsv:4: the year is not a whole number.*\n.*5,6,7,x"):
+        rows.split(rows.strings(1), ",").regroup(2).integers(1, "the year")
+
+
+def test_another_separator_is_named():
+    with pytest.raises(InputError, match=r"t.tsv:2: expected 2 columns(?s:.*)by tabs"):
+        rows_of("a\t1\nb;2\n").require(2, "a word and a count")
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 6])
+def test_what_is_written_is_read_back(tmp_path, order):
+    words = ["7", "null", '"', "#", "a\u00a0b", "a\u2028b", "a\x0bb", "a b", "«start»", "<s>"]
+    write_key(tmp_path / "key.tsv", [pa.array(words[:3]), pa.array([], "str"), pa.array(words[3:])])
+    ids = np.array([[START] * (order - 1) + [n] for n in range(10)] + [[0] * (order - 1) + [END]])
+    counts = np.arange(11) + 3_000_000_000
+    write_fold(
+        tmp_path / "1.xz", [(ids[:4], counts[:4]), (ids[:0], counts[:0]), (ids[4:], counts[4:])]
+    )
+
+    assert lzma.decompress((tmp_path / "1.xz").read_bytes()).endswith(b"-2\t3000000010\n")
+    rows = [(*[START] * (order - 1), word) for word in words] + [(*["7"] * (order - 1), END)]
+    reader = {"type": "dereko", "key": tmp_path / "key.tsv"}
+    assert ngrams(reader, tmp_path) == dict(zip(rows, counts, strict=True))
+
+
+@pytest.mark.parametrize("word", ["«START»", "«END»", "a\tb", "a\nb", "a\r", " a", ""])
+def test_a_word_that_would_be_misread_is_refused_and_nothing_is_left(tmp_path, word):
+    with pytest.raises(InputError, match="cannot be written"):
+        write_key(tmp_path / "key.tsv", [pa.array(["a"]), pa.array([word])])
+    assert not list(tmp_path.iterdir())
