@@ -85,7 +85,7 @@ def _rank_groups(draws: Ints, group: Ints, table: Ints) -> Floats:
             rank = np.int32(2 * below[lane] + tied - words)
             table[row, lane] = rank
             below[lane] += tied
-            squares[stretch, lane] += np.float64(tied) * rank * rank
+            squares[stretch, lane] += np.float64(tied) * np.float64(rank) ** 2
     return squares
 
 
