@@ -95,7 +95,7 @@ def parse(
                 stop -= 1
             negative = start < stop and data[start] == _MINUS
             start += negative
-            value, fine = 0, 0 < stop - start <= _MAX_DIGITS
+            value, fine = 0, 0 < int(stop - start) <= _MAX_DIGITS
             while fine and start < stop:
                 digit = int(data[start]) - _ZERO
                 value, fine = 10 * value + digit, 0 <= digit <= 9

@@ -16,6 +16,8 @@ from ngramlab_plugins.readers.documents.base import EncodedReader
 
 #: Far above any corpus, and low enough that sums stay exact.
 _MAX_COUNT = 10**15
+_QUOTED_FIELD = re.compile(r'(^|\t)"[^ \t][^\t]*"(\t|$)')
+_SAMPLED_ROWS = 200
 
 
 class ColumnReader(EncodedReader):
@@ -43,12 +45,26 @@ class ColumnReader(EncodedReader):
         return None
 
     def rows(self, piece: ngramlab.Piece, size: int | None = None) -> Iterator[Rows]:
+        at_top = piece.start == 0
         for block in read_blocks(piece, self.encoding, size):
-            yield Rows.of(block, " \t", runs=True) if self.splits_at_spaces else Rows.of(block)
+            rows = Rows.of(block, " \t", runs=True) if self.splits_at_spaces else Rows.of(block)
+            if at_top:
+                _refuse_quoting(rows[:_SAMPLED_ROWS])
+                at_top = False
+            yield rows
 
     def head(self, source: ngramlab.Source, size: int = 1 << 18) -> Rows | None:
         """Return a file's first rows, if it has any."""
         return next(filter(len, self.rows(ngramlab.Piece(source), size)), None)
+
+
+def _refuse_quoting(rows: Rows) -> None:
+    if len(rows) > 1 and all(map(_QUOTED_FIELD.search, rows.rest(0).to_pylist())):
+        raise rows.error(
+            0,
+            "the fields are in quotation marks, which this format would count as part of the words",
+            "save the file without quoting (in R, `quote = FALSE`).",
+        )
 
 
 def counts_in(rows: Rows, column: int) -> Ints:

@@ -107,7 +107,7 @@ class _Ranges:
             return rows
         labels = rows[others].strings(_ID)
         rows[others].check(
-            np.asarray(pc.match_substring_regex(labels, r"^\d+[-.]\d+$")),
+            np.asarray(pc.match_substring_regex(labels, r"^\d+[-.][1-9]\d*$")),
             "the id is neither a number, a range (1-2) nor an empty node (1.1)",
             "start comments with #.",
         )

@@ -137,6 +137,8 @@ def test_latin_1_needs_its_setting(tmp_path):
         ({"type": "vertical", "where": {"yaer": 1}}, VERTICAL, "did you mean `year`"),
         ({"type": "conllu", "where": {"yaer": 1}}, CONLLU, "did you mean `year`"),
         ({"type": "conllu", "where": {"text": "a"}}, CONLLU, ":12: `text` is given for this"),
+        ("conllu", conllu("1.0 a", "2.0 b"), ":1: the id is neither"),
+        ("vertical", '"a"→"X"→"a"\n' * 3, ":1: the fields are in quotation marks"),
         ("vertical", "1→Haus→NN\n" * 20, "first column holds numbers"),
         ({"type": "vertical", "document": "artikel"}, "<article>\na→X→a\n", "it has: article"),
     ],

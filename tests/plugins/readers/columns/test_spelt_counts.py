@@ -71,6 +71,7 @@ def test_senseless_years_are_refused(years):
     ("reader", "text", "message"),
     [
         ("web1t", "a b→1\na b c→1\n", ":2: this is not a 2-gram"),
+        ("web1t", '"a b"→1\n"b c"→1\n', ":1: the fields are in quotation marks"),
         ("web1t", "a b 1\n", ":1: expected 2 columns"),
         ("web1t", "a b→1\n→4\n", ":2: .* empty"),
         ("web1t", "a b→1\n<s> b→1\n", ":2: the file has <s>"),
