@@ -161,6 +161,9 @@ def _opened(
 ) -> Iterator[tuple[Engine, Corpus, dict[str, ModelSpec]]]:
     """Check all the arguments, and only then start the engine and read the corpus."""
     settings = dict(given)
+    known = ModelSettings.__optional_keys__
+    for key in settings.keys() - known:
+        raise InputError(f"there is no setting `{key}`", fix=did_you_mean(key, known))
     spec, seed = take_corpus(paths, settings)
     if smoothing is None:  # ML gives held-out text no probability.
         smoothing = _SMOOTHERS[1:] if settings.get("held_out") else _SMOOTHERS

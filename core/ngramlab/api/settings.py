@@ -66,7 +66,7 @@ def take_corpus(paths: Files, settings: dict[str, Any]) -> tuple[CorpusSpec, int
     """Remove the corpus's settings and the seed from ``settings``, and return them validated."""
     listed = as_list(paths)
     for path in listed:
-        if not isinstance(path, str | PathLike) or "\n" in str(path) or len(str(path)) > 1000:
+        if not isinstance(path, str | PathLike) or "\n" in str(path) or len(str(path)) > 4000:
             raise InputError("this is not a path", fix="pass text in memory as `documents=[...]`.")
     own = {key: settings.pop(key) for key in CorpusSpec.model_fields if key in settings}
     seed = validated(_Seeded, {"seed": settings.pop("seed", 1)}).seed

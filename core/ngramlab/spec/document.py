@@ -47,6 +47,9 @@ class Document:
                 return model.model_validate(data, context=context)
             except ValidationError as error:
                 faults = [(fault, *_follow(data, fault["loc"])) for fault in error.errors()]
+            except OSError as error:
+                cause = f"`{str(error.filename)[-80:]}` cannot be a path: {error.strerror}"
+                raise self.error((), cause, "give the path of a file or folder.") from None
             before = data
             for fault, place, value in {place: (f, place, v) for f, place, v in faults}.values():
                 meant = self._meant(fault, place, value)

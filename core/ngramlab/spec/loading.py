@@ -38,16 +38,18 @@ def _read(file: Path) -> Document:
     if (size := file.stat().st_size) > MAX_SPEC_BYTES:
         fix = "give the YAML file, and in it name the corpus by its folder or a glob."
         raise InputError(f"a spec has at most {MAX_SPEC_BYTES:,} bytes", file=file, fix=fix)
-    text = re.sub(r"\r\n?", "\n", read_text(Source(file, size), _code_page(file)))
-    text = unicodedata.normalize("NFC", text)
+    data = file.read_bytes()
+    # The decoder is slow to import, and most specs do not need it.
+    text = data.decode() if data.isascii() else read_text(Source(file, size), _code_page(data))
+    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
     parsed = parse_yaml(text, file)
     named = {"name": file.stem} | parsed.data if isinstance(parsed.data, dict) else parsed.data
     return Document(named, file, text, parsed.lines, parsed.typed)
 
 
-def _code_page(file: Path) -> str:
+def _code_page(spec: bytes) -> str:
     """Return the old encoding of the spec's own language, in which Notepad may have saved it."""
-    named = re.search(rb"(?m)^[^#\n]*?language:[ \t\"']*([\w-]+)", file.read_bytes())
+    named = re.search(rb"(?m)^[^#\n]*?language:[ \t\"']*([\w-]+)", spec)
     language = installed().names("language").get(named[1].decode()) if named else None
     return str(getattr(language, "code_page", Language.code_page))
 

@@ -53,6 +53,8 @@ def describe(
 ) -> tuple[Place, str, str | None]:
     """Return where to point, the cause and the fix. ``place`` is the fault's, within ``data``."""
     kind, details = fault["type"], fault.get("ctx", {})
+    if root is Resources and not place:  # No flag gave it, so its variable did.
+        place = (f"NGRAMLAB_{fault['loc'][0]}".upper(),)
     if kind == "ngramlab":
         place = (*place, *details.get("at", ()))
         return place, f"{_dotted(place)}: {fault['msg']}".removeprefix(": "), details["fix"]
