@@ -15,7 +15,8 @@ from ngramlab.lazy import Floats, Ints
 #: Replicates are evaluated side by side, so that the loops over them use vector instructions and
 #: every look-up by word is paid once for all of them. It must be a power of two.
 LANES = 64
-_AHEAD = 12  # How many words early a word's draws are fetched from memory.
+_AHEAD = 10  # How many words early a word's rows are fetched from memory.
+_RANKS_PER_CACHE_LINE = 16
 # Sums over millions of words pass 2^53. Adding them up in stretches keeps 15 digits, and it takes
 # 12 to tell a perfect correlation from a high one.
 STRETCH = 4096
@@ -107,18 +108,21 @@ def _walk(
     start = np.uint32(0)
     for end in ends:
         for at in range(start, end):
-            coming = order[min(at + _AHEAD, words - 1)] * LANES
-            prefetch(draws, coming)
-            prefetch(draws, coming + LANES - 1)  # A row may straddle two cache lines.
+            coming = min(at + _AHEAD, words - 1)
+            for lane in (0, LANES - 1):  # A row may straddle two cache lines.
+                prefetch(draws, order[coming] * LANES + lane)
+            for lane in range(0, LANES, _RANKS_PER_CACHE_LINE):
+                prefetch(z_ranks, z_group[coming] * LANES + lane)
             word = order[at]
             for lane in range(lanes):
-                ranks[lane] = (running[lane] if at == start else ranks[lane]) + draws[word, lane]
+                drawn = draws[word, lane]
+                ranks[lane] = (running[lane] if at == start else ranks[lane]) + drawn
+                running[lane] += 2 * drawn
         for at in range(start, end):
             word, y_row, z_row, stretch = order[at], y_group[at], z_group[at], at // STRETCH
             for lane in range(lanes):
                 weight, x = np.float64(draws[word, lane]), np.float64(ranks[lane])
                 y, z = np.float64(y_ranks[y_row, lane]), np.float64(z_ranks[z_row, lane])
-                running[lane] += 2 * draws[word, lane]
                 sums[stretch, 0, lane] += weight * x * x
                 sums[stretch, 1, lane] += weight * x * y
                 sums[stretch, 2, lane] += weight * z * y
