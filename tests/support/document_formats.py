@@ -55,9 +55,11 @@ def write_parquet(documents, folder):
 
 def write_tei(documents, folder):
     def parts():
-        yield '<?xml version="1.0" encoding="UTF-8"?>\n<teiCorpus xmlns="http://www.tei-c.org/ns/1.0">\n'
+        yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+        yield '<teiCorpus xmlns="http://www.tei-c.org/ns/1.0">\n'
         for number, tokens in enumerate(documents, 1):
-            yield f'<TEI xml:id="d{number}"><teiHeader><title>Not text</title></teiHeader><text><body><p>'
+            yield f'<TEI xml:id="d{number}"><teiHeader><title>Not text</title></teiHeader>'
+            yield "<text><body><p>"
             for start in range(0, len(tokens), SENTENCE_TOKENS):
                 yield f"<s>{escape(' '.join(tokens[start : start + SENTENCE_TOKENS]))}</s>"
             yield "</p></body></text></TEI>\n"
@@ -73,7 +75,8 @@ def write_leipzig(documents, folder):
 
 def write_wikiextractor(documents, folder):
     articles = (
-        f'<doc id="{n}" url="?curid={n}" title="Title {n}">\nTitle {n}\n\n{escape(" ".join(tokens))}\n\n</doc>\n'
+        f'<doc id="{n}" url="?curid={n}" title="Title {n}">\nTitle {n}\n\n'
+        f"{escape(' '.join(tokens))}\n\n</doc>\n"
         for n, tokens in enumerate(documents, 1)
     )
     return _write(folder / "AA" / "wiki_00", articles)

@@ -28,7 +28,7 @@ _Entry = TypeVar("_Entry")
 
 
 def archive_at(path: Path) -> Zip | Tar:
-    """Return an archive with its list of members, which is made once while the file is unchanged."""
+    """Return an archive, whose members are listed only once while the file is unchanged."""
     status = path.stat()
     return _listed(path.absolute(), status.st_size, status.st_mtime_ns)
 
@@ -143,7 +143,7 @@ class Tar:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._members = _visible([(m.name, m) for m in self._list() if not m.isdir()])
-        self.sizes = {name: member.size for name, member in self._members.items()}
+        self.sizes: dict[str, int] = {name: member.size for name, member in self._members.items()}
         self._turn = dict(zip(self.sizes, accumulate(self.sizes.values()), strict=True))
         self._stored = sorted((m.offset_data, name) for name, m in self._members.items())
         self._lock = threading.Lock()

@@ -145,19 +145,28 @@ def _read(
                     length if piece.stop is None else min(length, piece.stop - position)
                 )
             else:
-                raw = file.read(size - 1) + _read_to(boundary, file, ahead)
-            try:
-                data = to_utf8(raw, actual)
-            except UnicodeDecodeError as error:
-                cause = f"the byte 0x{raw[error.start]:02X} is not valid {actual.upper()}"
-                block = Block(raw, source, encoding, position)
-                raise block.error(cause, offset=error.start, fix=ENCODING_FIX) from None
-            if codecs.BOM_UTF8[:1] in data:
-                mark = _MARK_BEFORE_WORD if boundary is _WORD_START else _MARK_BEFORE_LINE
-                data = mark.sub(b"", data)
-            if data:
-                yield Block(data, source, encoding, position)
+                # A tiny file must not cost a buffer of megabytes.
+                length = max(source.size - position, 0) if file.seekable() else size - 1
+                raw = file.read(length) + _read_to(boundary, file, ahead)
+            block = _decoded(Block(raw, source, encoding, position), actual, boundary)
+            if block.data:
+                yield block
             position += len(raw)
+
+
+def _decoded(raw: Block, encoding: str, boundary: re.Pattern[bytes]) -> Block:
+    if (zero := raw.data.find(b"\0")) >= 0:
+        fix = "copy the file again if it is damaged, or else remove the byte."
+        raise raw.error("the text holds a zero byte", offset=zero, fix=fix)
+    try:
+        data = to_utf8(raw.data, encoding)
+    except UnicodeDecodeError as error:
+        cause = f"the byte 0x{raw.data[error.start]:02X} is not valid {encoding.upper()}"
+        raise raw.error(cause, offset=error.start, fix=ENCODING_FIX) from None
+    if codecs.BOM_UTF8[:1] in data:
+        mark = _MARK_BEFORE_WORD if boundary is _WORD_START else _MARK_BEFORE_LINE
+        data = mark.sub(b"", data)
+    return raw if data is raw.data else replace(raw, data=data)
 
 
 def _read_to(boundary: re.Pattern[bytes], file: io.BufferedReader, place: Block) -> bytes:

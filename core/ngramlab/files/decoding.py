@@ -66,7 +66,7 @@ def open_lines(source: Source, rule: EncodingRule) -> Iterator[tuple[io.Buffered
         is_wide = encoding.startswith(("utf-16", "utf-32"))
         if b"\0" in head and not is_wide:
             raise InputError(
-                "this is not plain text: it holds zero bytes, as UTF-16 and binary files do",
+                "the text holds a zero byte, as UTF-16 and files that are not text do",
                 file=source,
                 line=head.count(b"\n", 0, head.index(b"\0")) + 1,
                 fix=ENCODING_FIX,

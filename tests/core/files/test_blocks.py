@@ -85,7 +85,7 @@ def test_byte_order_marks_overrule_the_setting_and_go_even_from_joined_files(tmp
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ("a\nb".encode("utf-16-le"), ":1: this is not plain text"),
+        ("a\nb".encode("utf-16-le"), ":1: .*zero byte"),
         ("a\nb".encode("utf-16")[:-1], ":2: .*UTF-16"),
     ],
 )
@@ -99,6 +99,11 @@ def test_an_endless_line_is_refused(tmp_path, monkeypatch, name):
     monkeypatch.setattr(blocks, "MAX_RECORD_BYTES", 1000)
     with pytest.raises(InputError, match=":2: this line is longer than the limit"):
         all_blocks(source_of(tmp_path, b"a\n" + b"b " * 1000, name), size=10)
+
+
+def test_a_stretch_of_zero_bytes_is_not_taken_for_a_word(tmp_path):
+    with pytest.raises(InputError, match=":50001: the text holds a zero byte"):
+        all_blocks(source_of(tmp_path, b"a\n" * 50_000 + bytes(99)), 1 << 20)
 
 
 def test_the_utf8_check_agrees_with_python():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar
 
 import ngramlab
 from ngramlab.files.blocks import MAX_RECORD_BYTES, read_blocks, too_long
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ngramlab_plugins.readers.documents.csv_layout import Layout
 
 _HEAD_BYTES = 1 << 20
-_QUOTING_FIX = "put the cell in quotes and double those inside it; if quotes are just text, set `quoting: none`."
+_QUOTING_FIX = "double the quotes within a quoted cell, or set `quoting: false` if they are text."
 
 
 class Csv(RecordReader, EncodedReader):
@@ -33,13 +33,12 @@ class Csv(RecordReader, EncodedReader):
     separator: str | None = Field(
         default=None,
         pattern=r"^[\t!#-~]$",
-        description="The character between cells. Default: the comma, semicolon, tab or bar that "
-        "the header has.",
+        description="The character between cells. Default: the header's comma, semicolon or tab.",
     )
-    quoting: Literal["double", "backslash", "none"] | None = Field(
+    quoting: bool | None = Field(
         default=None,
-        description='Whether a quoted cell writes a quote as `""` or `\\"`, or quotes are just '
-        "text. Default: as the first megabyte shows.",
+        description="Whether quotation marks enclose cells. Default: yes, but with tabs only if "
+        "the first megabyte uses them so.",
     )
 
     def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Texts]:
@@ -55,13 +54,15 @@ class Csv(RecordReader, EncodedReader):
             at = line + data.count(b"\n", 0, offset)
             return ngramlab.InputError(cause, file=source, line=at, fix=fix)
 
-        for block in chain([head[layout.body :]], blocks):
-            is_inside_cell = bool(data) and b'"' not in block
-            data += block
-            if len(data) - len(block) > MAX_RECORD_BYTES:
+        waiting: list[bytes] = []
+        for block in chain([head[layout.body :]], blocks, [b""]):
+            if len(data) + sum(map(len, waiting)) > MAX_RECORD_BYTES:
                 raise too_long("row", source, line)
-            if is_inside_cell:
+            waiting.append(block)
+            # An unfinished row is cut again only once it has doubled, or at the end.
+            if block and sum(map(len, waiting)) < len(data):
                 continue
+            data, waiting = b"".join([data, *waiting]), []
             rows = layout.cut(data)
             yield self._texts(rows, layout, blame)
             if rows.fault >= 0:
@@ -73,22 +74,15 @@ class Csv(RecordReader, EncodedReader):
             raise blame(0, "a quote in this row is never closed", _QUOTING_FIX)
 
     def _layout(self, head: bytes, source: ngramlab.Source) -> Layout:
-        from ngramlab_plugins.readers.documents.csv_layout import find_layout, possible_headers
+        from ngramlab_plugins.readers.documents.csv_layout import layout_of
 
-        layout = find_layout(head, self.field, self.separator, self.quoting)
-        if layout is None:
-            headers = list(possible_headers(head, self.separator, self.quoting))
-            likeliest = next((h for h in headers if sum(map(bool, h.names)) > 1), None)
-            names = (likeliest or headers[0]).names if headers else []
-            _, fix = self.no_such_column(self.field, [name[:30] for name in names[:30] if name])
-            cause = f"no header row has a column `{self.field}`"
-            raise ngramlab.InputError(cause, file=source, fix=fix)
+        layout = layout_of(head, self.field, self.separator, self.quoting)
         for name in (self.field, *self.where):
             if (count := [*map(plain, layout.names)].count(plain(name))) != 1:
-                cause, fix = self.no_such_column(name, filter(None, layout.names))
+                cause, fix = self.no_such_column(name, [n[:30] for n in layout.names[:30] if n])
                 if count:
                     cause, fix = f"{count} columns are named `{name}`", "rename all but one."
-                line = head.count(b"\n", 0, layout.body)
+                line = head.count(b"\n", 0, layout.body) or None
                 raise ngramlab.InputError(cause, file=source, line=line, fix=fix)
         return layout
 
@@ -122,12 +116,12 @@ class Csv(RecordReader, EncodedReader):
         )
 
 
-def _repeats_header(rows: Rows, starts: Ints, names: list[str]) -> Bools:
+def _repeats_header(rows: Rows, starts: Ints, names: tuple[str, ...]) -> Bools:
     """Mark the copies of the header that joining tables leaves among the rows."""
     lengths = np.diff(buffers(rows.cells)[0])
     repeats = np.full(len(starts), len(names) > 1)
     for column, name in enumerate(names):
         repeats &= lengths[starts + column] == len(name.encode())
     for row in np.flatnonzero(repeats):
-        repeats[row] = rows.cells.slice(starts[row], len(names)).to_pylist() == names
+        repeats[row] = rows.cells.slice(starts[row], len(names)).to_pylist() == [*names]
     return repeats

@@ -15,7 +15,7 @@ QUOTE, _SPACE, _LINE_FEED = b'" \n'
 
 
 class Rows(NamedTuple):
-    """The whole rows at the start of some data. The arrays have one entry more than there are rows."""
+    """The whole rows at the start of some data. Both arrays have an extra entry for the end."""
 
     cells: pa.Array
     #: Each row's first cell.
@@ -27,7 +27,7 @@ class Rows(NamedTuple):
 
 
 def cut_rows(data: bytes, separator: int, quote: int, escape: int) -> Rows:
-    """Cut LF-terminated lines into unquoted cells. ``escape`` is what precedes a quote in a cell."""
+    """Cut LF-terminated lines into unquoted cells. ``escape`` precedes a quote within a cell."""
     source = np.frombuffer(data, np.uint8)
     lines = np.count_nonzero(source == _LINE_FEED)
     text = np.empty(len(source), np.uint8)

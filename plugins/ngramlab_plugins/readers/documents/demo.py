@@ -25,8 +25,8 @@ class Demo(ngramlab.Reader):
         return [ngramlab.Source(path, path.stat().st_size)]
 
     def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Texts]:
-        from pythonbible.bible import get_bible
-        from pythonbible.versions import Version
+        from pythonbible.bible import get_bible  # type: ignore[import-untyped]
+        from pythonbible.versions import Version  # type: ignore[import-untyped]
 
         bible = get_bible(Version.AMERICAN_STANDARD, "plain_text_readers")
         # A verse's id ends in three digits for its number within the chapter.

@@ -17,7 +17,7 @@ from ngramlab_plugins.readers.documents.where import RecordReader
 
 _ABSENT = object()
 _DECODER = json.JSONDecoder(strict=False)
-_FORMAT_FIX = 'each line must be one JSON object, such as {"text": "..."}.'
+_FORMAT_FIX = 'write one object a line, such as {"text": "..."}, and no array around them.'
 
 
 class JsonLines(RecordReader, EncodedReader):
@@ -62,7 +62,7 @@ class JsonLines(RecordReader, EncodedReader):
             columns = {name: table[name].chunk(0) for name in types}
         except (pa.ArrowException, KeyError):
             return None
-        # Arrow gives null alike for a null, for a missing field and for a dot in a field's own name.
+        # Arrow gives null for a null, a missing field and a field with a dot in its own name.
         doubtful = (columns[name] for name in types if name == self.field or "." in name)
         if len(table) != len(starts) or any(column.null_count for column in doubtful):
             return None

@@ -16,7 +16,7 @@ _MAX_DIGITS = 18
 
 
 class Leipzig(EncodedReader):
-    """Numbered sentences from the Leipzig Corpora Collection, each a document, as they are sorted."""
+    """Sentences from the Leipzig Corpora Collection. They are sorted, so each is a document."""
 
     name: ClassVar[str] = "leipzig"
     suffixes: ClassVar[tuple[str, ...]] = ("-sentences.txt",)

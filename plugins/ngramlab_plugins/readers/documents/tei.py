@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import ngramlab
@@ -14,13 +14,12 @@ from ngramlab.interfaces.component import invalid
 from pydantic import Field, field_validator
 
 from ngramlab_plugins.readers.documents.base import texts_of
-from ngramlab_plugins.readers.documents.where import Blame, SelectingReader
+from ngramlab_plugins.readers.documents.where import SelectingReader
 
 if TYPE_CHECKING:
     from ngramlab_plugins.readers.documents.tei_text import Flattener
 
 _DOCUMENTS = ["TEI", "TEI.2", "idsText"]
-_BATCH_BYTES = 2 << 20
 _TOUCHING_WORDS = 5
 _ANY_NAMESPACE = {"": "*", "xml": "http://www.w3.org/XML/1998/namespace"}
 _ElementName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_.-]*$")]
@@ -75,46 +74,37 @@ class Tei(SelectingReader):
         def blame(line: int, cause: str, fix: str) -> ngramlab.InputError:
             return ngramlab.InputError(cause, file=piece.source, line=line, fix=fix)
 
-        batch, size = [], 0
-        for document in self._documents(piece.source):
-            metadata = {path: _value(document, path) for path in self.where}
-            if self.keeps(metadata, document.sourceline, blame):
-                batch.append(self._text(document, blame))
-                if (size := size + len(batch[-1])) >= _BATCH_BYTES:
-                    yield texts_of(batch)
-                    batch, size = [], 0
-        yield texts_of(batch)
+        for documents in self._documents(piece.source):
+            if self.where:
+                documents = [
+                    d for d in documents if self.keeps(self._metadata(d), d.sourceline, blame)
+                ]
+            if not documents:
+                continue
+            first = documents[0]
+            if "w" not in self.separate and _words_run_together(first):
+                cause = "the <w> elements of this text have no spaces between them"
+                raise blame(first.sourceline, cause, "set `separate: [w, pc, c]`.")
+            settings = (first.tag[1:].rpartition("}")[0], self.skip, self.separate, self.choice)
+            yield texts_of(_flattener(threading.get_ident(), *settings)(documents, blame))
 
-    def _documents(self, source: ngramlab.Source) -> Iterator[Any]:
+    def _documents(self, source: ngramlab.Source) -> Iterator[list[Any]]:
         from ngramlab_plugins.readers.documents.xml_stream import elements
 
-        document = None
-        for document in elements(source, _DOCUMENTS, self.encoding):
-            yield document
-        if document is None:
+        documents = None
+        for documents in elements(source, _DOCUMENTS, self.encoding):
+            yield documents
+        if documents is None:
             fix = "give only the files that hold texts, with a glob such as `texts/*.xml`."
             raise ngramlab.InputError("there is no <TEI> or <idsText> here", file=source, fix=fix)
 
+    def _metadata(self, document: Any) -> dict[str, str]:
+        return {path: value for path in self.where if (value := _value(document, path))}
+
     def _fields_of_documents(self, source: ngramlab.Source) -> Iterator[list[str]]:
-        for document in self._documents(source):
+        for document in chain.from_iterable(self._documents(source)):
             names = [e.tag.rpartition("}")[2] for h in _headers(document) for e in h.iter("{*}*")]
-            yield [*names, *(path for path in self.where if _value(document, path))]
-
-    def _text(self, document: Any, blame: Blame) -> bytes:
-        from ngramlab_plugins.readers.documents.tei_text import INCLUSION, has
-
-        namespace = document.tag[1:].rpartition("}")[0] or None
-        flatten = _flattener(
-            threading.get_ident(), namespace, self.skip, self.separate, self.choice
-        )
-        text = b" ".join(map(flatten, _bodies(document)))
-        if has(text, INCLUSION):
-            fix = "join the files first, with `xmllint --xinclude`."
-            raise blame(document.sourceline, "part of this text is in another file", fix)
-        if "w" not in self.separate and _words_run_together(document):
-            cause = "the <w> elements of this text have no spaces between them"
-            raise blame(document.sourceline, cause, "set `separate: [w, pc, c]`.")
-        return text
+            yield [*names, *self._metadata(document)]
 
 
 @lru_cache(maxsize=256)
@@ -125,16 +115,8 @@ def _flattener(_thread: int, *settings: Any) -> Flattener:
     return Flattener(*settings)
 
 
-def _bodies(parent: Any) -> Iterator[Any]:
-    for text in parent.iterchildren("{*}text", "{*}group"):
-        if bodies := [*text.iterchildren("{*}body"), *_bodies(text)]:
-            yield from bodies
-        else:
-            yield text
-
-
 def _words_run_together(document: Any) -> bool:
-    """Tell whether a sentence near the start has more `w` elements than one word could, but no space."""
+    """Tell whether an early sentence has more `w` elements than one word would, but no space."""
     sentences = (word.getparent() for word in islice(document.iter("{*}w"), 0, 40, _TOUCHING_WORDS))
     for sentence in sentences:
         if len(list(islice(sentence.iterchildren("{*}w"), _TOUCHING_WORDS))) == _TOUCHING_WORDS:

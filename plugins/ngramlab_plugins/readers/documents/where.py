@@ -60,10 +60,11 @@ class Range(BaseModel):
 
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:
-        low: Any = self.min
-        if low is None and self.max is None:
+        bounds: tuple[Any, Any] = (self.min, self.max)
+        low, high = bounds
+        if low is None and high is None:
             raise invalid("this range has no bounds", "give `min`, `max` or both.")
-        if type(low) is type(self.max) and low > self.max:
+        if type(low) is type(high) and low > high:
             raise invalid("`min` is above `max`", "swap them.")
         return self
 
@@ -140,7 +141,7 @@ class SelectingReader(FileReader):
                 values, rows = column.to_pylist(), np.arange(len(column))
             else:
                 coded = column.dictionary_encode(null_encoding="encode")
-                values, rows = coded.dictionary.to_pylist(), np.from_dlpack(coded.indices)
+                values, rows = coded.dictionary.to_pylist(), np.array(coded.indices)
             first_rows = np.unique(rows, return_index=True)[1].tolist()
             verdicts = [
                 self._judge(name, *pair, blame) for pair in zip(values, first_rows, strict=True)

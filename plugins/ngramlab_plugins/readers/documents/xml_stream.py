@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from html.entities import html5
+from itertools import chain
 from typing import Any
 
 import ngramlab
 from lxml import etree
 from ngramlab import progress
-from ngramlab.files.blocks import MAX_RECORD_BYTES, read_text, too_long
+from ngramlab.files.blocks import MAX_RECORD_BYTES, Block, read_text, too_long
 
 # Elements are freed sooner, while still in the processor's cache.
 _BLOCK_BYTES = 1 << 18
@@ -29,15 +31,11 @@ class _Nothing(etree.Resolver):
 class _Entities:
     """Puts characters for the entities of a DTD that is not loaded, by their names in HTML."""
 
-    def __init__(self) -> None:
+    def __init__(self, head: bytes) -> None:
         self.unknown: Counter[str] = Counter()
-        self._defined: set[bytes] = set()
-        self._before = b""
+        self._defined = set(_DEFINITION.findall(head))
 
     def replace(self, data: bytes) -> bytes:
-        if b"!" in data or self._before:
-            self._defined.update(_DEFINITION.findall(self._before + data))
-        self._before = b"<!ENTITY " if data[-200:].rstrip().endswith(b"<!ENTITY") else b""
         return _REFERENCE.sub(self._characters, data) if b"&" in data else data
 
     def _characters(self, reference: re.Match[bytes]) -> bytes:
@@ -50,63 +48,78 @@ class _Entities:
         return "".join(f"&#{ord(c)};" if c.isascii() else c for c in text).encode()
 
 
-def elements(source: ngramlab.Source, names: list[str], encoding: str | None) -> Iterator[Any]:
-    """Yield each element with one of these local names when it is whole, and free it afterwards."""
+def elements(
+    source: ngramlab.Source, names: list[str], encoding: str | None
+) -> Iterator[list[Any]]:
+    """Yield the elements with these local names as they become whole, and free them afterwards."""
+    rule = encoding or partial(_declared_encoding, source)
+    blocks = read_text(ngramlab.Piece(source), rule, _BLOCK_BYTES)
+    head = next(blocks, Block(b"", source))
+    # XML forbids the empty lines that editors leave above the declaration.
+    first = replace(head, data=head.data.lstrip())
+    skipped = head.data.count(b"\n", 0, len(head.data) - len(first.data))
+    parser, entities, held = _parser(names), _Entities(head.data), 0
+    try:
+        for block in chain([first], blocks):
+            if (held := held + len(block.data)) > MAX_RECORD_BYTES:
+                raise too_long("document", source, block.line())
+            parser.feed(entities.replace(block.data))
+            # lxml takes an entity that it may not load for the end of one file, and reads on.
+            for entry in parser.feed_error_log.filter_from_errors():
+                raise _ill_formed(source, entry.message, entry.line + skipped)
+            if whole := [element for _, element in parser.read_events()]:
+                yield whole
+                _free(whole)
+                held = 0
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise _ill_formed(source, error.msg, (error.lineno or 1) + skipped) from None
+    if entities.unknown:
+        listed = ", ".join(f"&{name}; ({count})" for name, count in entities.unknown.most_common(5))
+        progress.note(f"{source}: {entities.unknown.total()} unknown entities became �: {listed}")
 
-    def declared(head: bytes) -> str | None:
-        name = found[1].decode() if (found := _DECLARED.match(head)) else "utf-8"
-        try:
-            # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-            return name if codecs.lookup(name) and "<".encode(name) == b"<" else None
-        except (LookupError, UnicodeError):
-            cause, fix = f"there is no encoding `{name}`", "give the reader the right `encoding:`."
-            raise ngramlab.InputError(cause, file=source, line=1, fix=fix) from None
 
+def _declared_encoding(source: ngramlab.Source, head: bytes) -> str | None:
+    name = found[1].decode() if (found := _DECLARED.match(head)) else "utf-8"
+    try:
+        # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+        return name if "<".encode(name) == b"<" else None
+    except (LookupError, UnicodeError):
+        cause, fix = f"there is no encoding `{name}`", "give the reader the right `encoding:`."
+        raise ngramlab.InputError(cause, file=source, line=1, fix=fix) from None
+
+
+def _parser(names: list[str]) -> Any:
     parser: Any = etree.XMLPullParser(
         ("end",),
         tag=[f"{{*}}{name}" for name in names],
         encoding="utf-8",
         load_dtd=False,
         no_network=True,
-        resolve_entities="internal",
+        resolve_entities="internal",  # type: ignore[arg-type]
         remove_comments=True,
         remove_pis=True,
         collect_ids=False,
     )
     parser.resolvers.add(_Nothing())
-    entities, held, skipped, started = _Entities(), 0, 0, False
-    try:
-        for block in read_text(ngramlab.Piece(source), encoding or declared, _BLOCK_BYTES):
-            data = block.data if started else block.data.lstrip()  # XML forbids what editors add.
-            skipped += block.data.count(b"\n", 0, len(block.data) - len(data))
-            started = started or bool(data)
-            if (held := held + len(data)) > MAX_RECORD_BYTES:
-                raise too_long("document", source, block.line())
-            parser.feed(entities.replace(data))
-            for _, element in parser.read_events():
-                yield element
-                _free(element)
-                held = 0
-            # lxml takes an entity that it may not load for the end of one file and reads on.
-            for entry in parser.feed_error_log.filter_from_errors():
-                raise etree.XMLSyntaxError(entry.message, entry.type, entry.line, entry.column)
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        raise ngramlab.InputError(
-            f"the XML is not well-formed: {str(error.msg).strip()}",
-            file=source,
-            line=(error.lineno or 1) + skipped,
-            fix="repair it, or copy it again if it is cut short. Other files are never included.",
-        ) from None
-    if entities.unknown:
-        listed = ", ".join(f"&{name}; ({count})" for name, count in entities.unknown.most_common(5))
-        progress.note(f"{source}: {entities.unknown.total()} unknown entities became �: {listed}")
+    return parser
 
 
-def _free(element: Any) -> None:
-    element.clear(keep_tail=True)
-    for node in (element, *element.iterancestors()):
+def _ill_formed(source: ngramlab.Source, detail: str, line: int) -> ngramlab.InputError:
+    if "XML_PARSE_HUGE" in detail:
+        cause = "the XML is beyond the limits of 256 levels and 10 MB of text between two tags"
+        return ngramlab.InputError(cause, file=source, line=line, fix="divide it into paragraphs.")
+    cause = f"the XML is not well-formed: {detail}".strip()
+    fix = "repair it, or copy it again if it is cut short. Other files are never included."
+    return ngramlab.InputError(cause, file=source, line=line, fix=fix)
+
+
+def _free(whole: list[Any]) -> None:
+    for element in whole:
+        element.clear(keep_tail=True)
+    last = whole[-1]
+    for node in (last, *last.iterancestors()):
         parent = node.getparent()
         # A document may hold others, and then still needs its own header and text.
-        while parent is not None and parent.tag != element.tag and node.getprevious() is not None:
-            del parent[0]
+        if parent is not None and parent.tag != last.tag:
+            del parent[: parent.index(node)]

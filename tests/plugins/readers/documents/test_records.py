@@ -141,7 +141,7 @@ def test_csv_as_programs_save_it(read, table):
 def test_quotes_in_tab_separated_text_are_words(read):
     assert read("csv", 'id\ttext\n1\t" a " b\n2\t" c\n3\td "\n') == ['" a " b', '" c', 'd "']
     assert read("csv", 'id\ttext\n1\t" c\n2\td "\n') == ['" c', 'd "']
-    assert read("csv", 'id:text\n1:"a"\n', separator=":", quoting="none") == ['"a"']
+    assert read("csv", 'id:text\n1:"a"\n', separator=":", quoting=False) == ['"a"']
 
 
 def test_a_csv_cell_may_span_blocks(read):
@@ -157,6 +157,7 @@ def test_a_csv_cell_may_span_blocks(read):
         ('id,text\n1,"a\nb"\n2,c, d\n', ":4: this row has 3 cells"),
         ('id,text\n1,a\n2,"b\n3,c\n', ":3: a quote in this row is never closed"),
         ('id,text\n1,"a\n2,"b"\n', ":3: a cell goes on after its closing quote"),
+        ("id,text\n1,a, b\n2,c, d\n", ":2: this row has 3 cells"),
         ("text,Text\na,b\n", ":1: 2 columns are named `text`"),
         ("id,body\n1,a\n", "choose from body, id"),
     ],

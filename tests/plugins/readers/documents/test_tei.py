@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from ngramlab import InputError
 from support.document_formats import read_documents
@@ -27,6 +29,7 @@ def tei(body, header="", attributes=P5):
         ("<s><w>Haus</w><w>tür</w> <w>a<c>-</c>b</w></s>", {}, "Haustür a-b"),
         ("<w>a</w><w>b</w><pc>.</pc>", {"separate": ["w", "pc"]}, "a b ."),
         ("&auml;&hellip;&Unheard;&amp;auml;&LT;<![CDATA[<b>]]>", {}, "ä…\ufffd&auml;<<b>"),
+        ("<p xml:id='1'>a</p><p xml:id='1'>b</p>", {}, "a b"),
         ("a<floatingText><body>b</body></floatingText>c", {}, "a b c"),
     ],
 )
@@ -35,8 +38,17 @@ def test_running_text(read, namespace, body, settings, expected):
 
 
 def test_groups_nested_documents_and_texts_without_a_body(read):
-    group = "<text><front>x</front><group><text><body>a</body></text><text><body>b</body></text></group></text>"
+    texts = "<text><body>a</body></text><text><body>b</body></text>"
+    group = f"<text><front>x</front><group>{texts}</group></text>"
     assert read("tei", f"<TEI>{group}<TEI><text>c</text></TEI></TEI>") == ["c", "a b"]
+
+
+def test_documents_that_span_many_blocks(read):
+    bodies = [f"d{n} " * length for n, length in enumerate([1, 90_000, 2, 3, 200_000, 4])]
+    ids = (f"xml:id='d{n}'" for n in range(6))
+    corpus = f"<teiCorpus {P5}>{''.join(map(tei, bodies, [''] * 6, ids))}</teiCorpus>"
+    assert read("tei", corpus) == [body.strip() for body in bodies]
+    assert read("tei", corpus, where={"id": ["d2", "d5"]}) == ["d2 d2", "d5 d5 d5 d5"]
 
 
 def test_the_declared_encoding_is_obeyed(read):
@@ -52,7 +64,8 @@ def test_other_files_are_never_loaded(read, tmp_path):
     (other := tmp_path / "other.dtd").write_text('<!ENTITY word "loaded">')
     assert read("tei", f'<!DOCTYPE TEI SYSTEM "{other.as_uri()}">' + tei("&word;")) == ["\ufffd"]
     indirect = f'<!DOCTYPE TEI [<!ENTITY % other SYSTEM "{other.as_uri()}"> %other;]>'
-    assert read("tei", indirect + tei("&word;")) == ["\ufffd"]
+    with suppress(InputError):  # Newer versions of lxml refuse such a file.
+        assert read("tei", indirect + tei("&word;")) == ["\ufffd"]
     other.write_text("loaded")
     with pytest.raises(InputError, match="never included"):
         read("tei", f'<!DOCTYPE TEI [<!ENTITY word SYSTEM "{other.as_uri()}">]>' + tei("&word;"))
@@ -68,6 +81,7 @@ def test_entities_that_multiply_are_refused(read):
     ("text", "message"),
     [
         ("\n" + tei("\n\n<p>a</l>"), ":4: the XML is not well-formed"),
+        pytest.param(tei("<p>" * 300), "256 levels", id="deep"),
         ("<html>a</html>", "there is no <TEI>"),
         (tei("<s>" + "<w>a</w>" * 9 + "</s>"), "separate: "),
         (tei('<include xmlns="http://www.w3.org/2001/XInclude" href="a.xml"/>'), "another file"),
@@ -88,7 +102,8 @@ def test_faults_are_named(read, text, message):
     ],
 )
 def test_choosing_by_the_header(read, where):
-    header = "<date>2020</date><bibl type='first'><date when='{}-01-31'>then</date></bibl><genre>{}</genre><slot key='{}'/>"
+    header = "<date>2020</date><bibl type='first'><date when='{}-01-31'>then</date></bibl>"
+    header += "<genre>{}</genre><slot key='{}'/>"
     first = tei("a", header.format(1800, "novel", "T1"), "xml:id='a'")
     second = tei("b", header.format(1900, "Drama", "T2"), "xml:id='b'")
     assert read("tei", f"<teiCorpus {P5}>{first}{second}</teiCorpus>", where=where) == ["b"]
