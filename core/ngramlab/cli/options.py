@@ -61,14 +61,10 @@ def _together(*decorators: Decorator[Any]) -> Decorator[Any]:
 
 
 def _load_plugins(ctx: click.Context, _: click.Parameter, files: tuple[Path, ...]) -> None:
-    if ctx.resilient_parsing:
-        return
-    from ngramlab.registry import installed, load_plugin
+    if not ctx.resilient_parsing:
+        from ngramlab.cli.startup import start
 
-    for origin, why in installed().broken.items():
-        click.echo(f"warning: the plugin {origin} did not load: {why}", err=True)
-    for file in files:
-        load_plugin(file)
+        start(files)
 
 
 def output_option(help: str, *, metavar: str, required: bool = False) -> Decorator[Any]:

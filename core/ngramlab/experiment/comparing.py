@@ -35,7 +35,7 @@ def compare_runs(runs: Sequence[Path], output: Path | None) -> ComparedRuns:
     if output is not None:
         folder = ResultFolder(output, ["correlations.tsv"], record="comparison.json")
         with folder.staging() as staged:
-            write_table(table, staged / "correlations.tsv")
+            write_table(staged / "correlations.tsv", table)
             save_figure(figure, staged / "comparison")
             folder.publish({"ngramlab": __version__, "runs": dict(zip(names, places, strict=True))})
     return ComparedRuns(table, figure)

@@ -58,7 +58,7 @@ def run_plan(
         with timed("report"), progress.stage("Drawing the figures", 0):
             from ngramlab.report.folder import write_report
 
-            write_table(table, staged / "correlations.tsv")
+            write_table(staged / "correlations.tsv", table)
             write_report(findings, staged)
         folder.publish(run_record(plan, findings, timings))
     return Results(findings, folder.path.absolute())
@@ -96,7 +96,7 @@ def _write_words(by_size: Mapping[str, Mapping[str, Ranking]], folder: Path) -> 
     with progress.stage("Writing the per-word table", total) as advance:
         for number, size in enumerate(by_size):
             stream = pa.RecordBatchReader.from_batches(schema, batches(size))
-            write_table(stream, folder / f"part-{number:02}.parquet")
+            write_table(folder / f"part-{number:02}.parquet", stream)
 
 
 def _findings(

@@ -34,7 +34,10 @@ def test_every_help_has_an_example(path):
 
 
 def imported_by(*arguments):
-    code = "import sys, ngramlab.cli as cli; cli.main(standalone_mode=False); print(*sys.modules)"
+    code = (
+        "import sys; from ngramlab.cli import main; "
+        "assert not main(standalone_mode=False); print(*sys.modules)"
+    )
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True)
     return set(done.stdout.decode().split("\n")[-2].split())
 

@@ -1,0 +1,144 @@
+"""Scoring with a model: `score`, `score_tokens` and `score_stimuli`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from ngramlab.api.corpora import _warn
+from ngramlab.api.settings import (
+    Choice,
+    Documents,
+    File,
+    Files,
+    Limits,
+    as_resources,
+    check_output,
+    checked_documents,
+    take_corpus,
+)
+from ngramlab.api.training import load_model
+from ngramlab.errors import InputError, did_you_mean
+from ngramlab.experiment.inputs import find_inputs
+from ngramlab.lazy import pa
+from ngramlab.spec.document import validated
+from ngramlab.tables.settings import TableFormat
+from ngramlab.tables.writing import write_table
+
+if TYPE_CHECKING:
+    from ngramlab.lm.model import LanguageModel
+    from ngramlab.lm.scoring import Score, Scorer
+
+
+def score(
+    model: LanguageModel | File,
+    paths: Files = (),
+    output: File | None = None,
+    *,
+    documents: Documents | None = None,
+    reader: Choice | None = None,
+    resources: Limits = None,
+) -> Score:
+    """Return a text's perplexity, and stream each token's surprisal to the table ``output``."""
+    from ngramlab.lm.scoring import TOKEN_TABLE
+
+    with _scorer(model, paths, documents, reader, resources, output) as scorer:
+        if output is None:
+            for _ in scorer.pages():
+                pass
+        else:
+            rows = pa.RecordBatchReader.from_batches(TOKEN_TABLE, scorer.batches())
+            write_table(Path(output), rows)
+    return scorer.total
+
+
+def score_tokens(
+    model: LanguageModel | File,
+    paths: Files = (),
+    *,
+    documents: Documents | None = None,
+    reader: Choice | None = None,
+    resources: Limits = None,
+) -> pa.Table:
+    """Return the table of each token's surprisal in memory."""
+    with _scorer(model, paths, documents, reader, resources, None) as scorer:
+        return pa.Table.from_batches(list(scorer.batches()))
+
+
+def score_stimuli(
+    model: LanguageModel | File,
+    table: File | Any,
+    output: File | None = None,
+    *,
+    text: str,
+    by: str | Sequence[str] = (),
+    start: Literal["sentence", "document"] = "sentence",
+    **saved_as: Any,
+) -> pa.Table:
+    """Add each region's surprisal to a table of stimuli: a file, or an Arrow or pandas table.
+
+    Rows that agree in the columns ``by`` are an item, across which the context runs. ``encoding``,
+    ``separator``, ``quoting`` and ``sheet`` say how an ambiguous file was saved.
+    """
+    from ngramlab.lm.stimuli import Start, score_table
+    from ngramlab.tables.table import Table
+
+    if start not in get_args(Start):
+        raise InputError(f"there is no start `{start}`", fix=did_you_mean(start, get_args(Start)))
+    form, by = (
+        validated(TableFormat, {"header": True, **saved_as}),
+        [by] if isinstance(by, str) else by,
+    )
+    files = [Path(given) for given in (model, table) if isinstance(given, str | PathLike)]
+    if output is not None:
+        check_output(output, files)
+    model = _model(model)
+    if isinstance(table, str | PathLike):
+        rows = form.read_file(Path(table), [text, *by], code_page=model.rules.language.code_page)
+    else:
+        rows = Table(pa.table(table), "the table")
+    if not len(rows):
+        raise InputError("the table has no rows", file=rows.file, fix="check that it was saved.")
+    scored = score_table(model.tree, model.rules, rows, text, by, start)
+    if output is not None:
+        write_table(Path(output), scored)
+    return scored
+
+
+def _model(given: LanguageModel | File) -> LanguageModel:
+    return load_model(given) if isinstance(given, str | PathLike) else given
+
+
+@contextmanager
+def _scorer(
+    model: LanguageModel | File,
+    paths: Files,
+    documents: Documents | None,
+    reader: Choice | None,
+    resources: Limits,
+    output: File | None,
+) -> Iterator[Scorer]:
+    from ngramlab.engine.engine import Engine
+    from ngramlab.lm.scoring import Scorer
+
+    limits, model = as_resources(resources), _model(model)
+    spec, _ = take_corpus(paths, {**dict(model.rules), "reader": reader})
+    texts = checked_documents(documents, spec)
+    inputs = find_inputs(spec, from_files=texts is None)
+    if not inputs.has_text:
+        raise InputError("counts cannot be scored", fix="give the text itself.")
+    if output is not None:
+        check_output(output, inputs.files)
+    with Engine(limits) as engine:
+        corpus = engine.read(spec, documents=texts)
+        _warn([*inputs.warnings, *corpus.warnings])
+        scorer = Scorer(model.tree, corpus, engine.workshop.budget)
+        yield scorer
+    if count := scorer.total.undefined:
+        cause = "follow a context that this unsmoothed model never saw"
+        _warn([f"The perplexity is undefined: {count:,} of the tokens {cause}."])
+    elif count := scorer.total.impossible:
+        _warn([f"The perplexity is infinite: {count:,} of the tokens have probability 0."])
