@@ -1,6 +1,7 @@
 """Estimators of P(word | context)."""
 
 import ngramlab
+
 from ngramlab_plugins.smoothers.additive import Additive
 from ngramlab_plugins.smoothers.discounting import AbsoluteDiscounting, KneserNey
 from ngramlab_plugins.smoothers.jelinek_mercer import JelinekMercer

@@ -2,9 +2,8 @@
 
 from typing import ClassVar
 
-from pydantic import Field
-
 import ngramlab
+from pydantic import Field
 
 
 class Additive(ngramlab.Smoother):

@@ -2,15 +2,14 @@
 
 from typing import Annotated, ClassVar
 
-from pydantic import Field
-
 import ngramlab
+from pydantic import Field
 
 Weight = Annotated[float, Field(ge=0, lt=1)]
 
 
 class JelinekMercer(ngramlab.Smoother):
-    """Mixes relative frequencies with the shorter context at fixed weights (Jelinek & Mercer 1980)."""
+    """Mixes each level with the next shorter one at fixed weights (Jelinek & Mercer 1980)."""
 
     name: ClassVar[str] = "jelinek-mercer"
     weight: Weight | Annotated[tuple[Weight, ...], Field(min_length=1)] = Field(

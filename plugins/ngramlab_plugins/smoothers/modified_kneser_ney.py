@@ -32,8 +32,9 @@ def _discounts(level: ngramlab.Level) -> Floats:
         estimated = r - (r + 1) * times[1] / (times[1] + 2 * times[2]) * times[r + 1] / times[r]
         if ((estimated >= 0) & (estimated <= r)).all():
             return np.append(0, estimated)
+    which = " for words without context" if level.is_top and level.length == 1 else ""
     level.warn(
-        f"Modified Kneser-Ney cannot estimate discounts at order {level.length}, as happens with "
-        "small, repetitive or truncated data, and uses 0.5, 1 and 1.5 there."
+        f"Modified Kneser-Ney cannot estimate discounts at order {level.length}{which}, as happens "
+        "with small, repetitive or truncated data, and uses 0.5, 1 and 1.5 there."
     )
     return np.array(_FALLBACK)

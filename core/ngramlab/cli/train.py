@@ -1,0 +1,101 @@
+"""`train` and `score`: models to query."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ngramlab.cli import options
+from ngramlab.cli.options import setting
+
+
+@click.command()
+@options.inputs_argument
+@options.output_option(
+    "ARPA if it ends in .arpa or .arpa.gz; otherwise a model file.", metavar="MODEL", required=True
+)
+@options.corpus_options
+@options.order_option
+@options.smoothing_option("modified-kneser-ney")
+@options.min_count_option
+@setting("--unknown/--no-unknown", help="Keep a share for unknown words.  [default: unknown]")
+@options.resource_options
+def train(output: Path, **settings: Any) -> None:
+    """Fit a language model to text or counts.
+
+    \b
+    Example:
+      ngramlab train novels/ --language de --order 4 -o novels.model
+    """
+    from ngramlab.api import training
+
+    training.train(output=output, **settings)
+    click.echo(f"The model is in {output}")
+
+
+def _stimuli(*names: str, **details: Any) -> Any:
+    return setting(*names, within="stimuli", **details)
+
+
+def _rule(*names: str, **details: Any) -> Any:
+    return setting(*names, within="rules", **details)
+
+
+@click.command()
+@click.argument("model", type=options.PATH)
+@options.inputs_argument
+@options.output_option(
+    "A row for each token or stimulus: .parquet, .tsv, .csv or .xlsx; - for standard output.",
+    metavar="TABLE",
+)
+@options.reader_option
+@_rule("--language", type=options.ComponentName("language"), help="Replaces the model's.")
+@_rule("--tokenizer", type=options.ComponentName("tokenizer"), help="Replaces the model's.")
+@_rule("--lowercase/--no-lowercase", help="Replaces the model's casing.")
+@_stimuli("--text", metavar="COLUMN", help="INPUT is a table of stimuli, with its text here.")
+@_stimuli("--by", metavar="COLUMN,...", multiple=True, help="The columns that tell an item.")
+@_stimuli(
+    "--start",
+    type=click.Choice(["sentence", "document"]),
+    help="What an item begins as.  [default: sentence]",
+)
+@_stimuli("--encoding", help="Such as cp1250, if the stimuli are not Unicode.")
+@_stimuli("--separator", help="Between the stimuli's cells: one sign, `tab` or `space`.")
+@_stimuli("--quoting/--no-quoting", help="Whether quotation marks enclose the stimuli's cells.")
+@_stimuli("--sheet", help="The stimuli's sheet of a workbook.")
+@options.resource_options
+def score(model: Path, paths: tuple[Path, ...], output: Path | None, **settings: Any) -> None:
+    """Give a text's perplexity, or the surprisal of stimuli.
+
+    \b
+    Examples:
+      ngramlab score novels.model held-out/ -o tokens.parquet
+      ngramlab score novels.model stimuli.csv --text region --by item,condition -o scored.csv
+    """
+    from ngramlab.api import scoring, training
+    from ngramlab.api.settings import check_output
+
+    stimuli = settings.pop("stimuli", None)
+    if stimuli and "text" not in stimuli:
+        raise click.UsageError(f"--{min(stimuli)} is for a table of stimuli, which needs --text.")
+    if stimuli and (len(paths) != 1 or "reader" in settings):
+        raise click.UsageError("--text takes one table of stimuli, and no --reader.")
+    if output:
+        check_output(output, [model])
+    loaded = training.load_model(model, **settings.pop("rules", {}))
+    if stimuli:
+        by = [name.strip() for names in stimuli.pop("by", ()) for name in names.split(",")]
+        if not by:
+            click.echo("Without --by, each row is an item of its own.", err=True)
+        scoring.score_stimuli(loaded, paths[0], output or "-", by=by, **stimuli)
+        return
+    total = scoring.score(loaded, paths, output, **settings)
+    for name, value in (
+        ("documents", f"{total.documents:,}"),
+        ("tokens, with each document's end", f"{total.tokens:,}"),
+        ("unknown tokens", f"{total.unknown:,}"),
+        ("bits per token", f"{total.bits / total.tokens:.6f}"),
+        ("perplexity", f"{total.perplexity:.6f}"),
+        ("perplexity without unknown words", f"{total.perplexity_without_unknown:.6f}"),
+    ):
+        click.echo(f"{name:<34}{value.replace('nan', 'undefined')}", err=str(output) == "-")

@@ -1,0 +1,1 @@
+"""Models to query: training, the model file, ARPA, and scoring."""

@@ -1,0 +1,161 @@
+"""The text of an ARPA file: its reserved words, and its lines, formatted by compiled code."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from zlib_ng import gzip_ng
+
+from ngramlab.compiled import kernel
+from ngramlab.errors import InputError
+from ngramlab.lazy import Array, Floats
+from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside, save
+from ngramlab.strings import as_strings, buffers
+
+#: In the order of their ids.
+MARKERS = ("<s>", "</s>")
+UNKNOWN = ("<unk>", "<UNK>")
+#: Begins the comment in which a file of ours keeps its tokeniser and casing.
+SIGNATURE = "# ngramlab "
+#: ARPA's stand-in for the logarithm of 0.
+LOG_ZERO = -99
+_DECIMALS = 7
+_UNIT = 10**_DECIMALS
+#: Two numbers and what separates them, and room for a word's last eight bytes to overshoot.
+_LINE_BYTES = 48
+_TEN = np.uint64(10)
+
+
+def costs(probability: Floats) -> Array:
+    """Return -log10 in whole units of the last printed decimal, which add up exactly."""
+    with np.errstate(divide="ignore"):
+        logs = np.maximum(np.log10(probability), LOG_ZERO)
+    return np.asarray(np.rint(logs * -_UNIT), np.int64)
+
+
+def check_words(words: pa.Array) -> None:
+    reserved = pc.is_in(words, as_strings([*MARKERS, *UNKNOWN]))
+    offsets, data = buffers(words)
+    blanks = np.flatnonzero(data[: offsets[-1]] <= ord(" "))
+    blanks = blanks[np.isin(data[blanks], list(b" \t\n\v\f\r"))]
+    spaced = words.take(np.searchsorted(offsets, blanks[:1], "right") - 1)
+    for found, why in ((words.filter(reserved), "a marker"), (spaced, "several words")):
+        if len(found):
+            raise InputError(
+                f"the corpus has the word `{found[0].as_py()}`, which ARPA would take for {why}",
+                fix="write a model file (a name without .arpa), or replace the word in the corpus.",
+            )
+
+
+@dataclass(frozen=True)
+class Printer:
+    """Makes files of lines, which put end to end are a section."""
+
+    spelling: Path
+    compressed: bool
+
+    @classmethod
+    def of(cls, path: Path, words: pa.Array, compressed: bool) -> Self:
+        spelt = pa.concat_arrays([as_strings(MARKERS), words, as_strings([UNKNOWN[0], " " * 8])])
+        offsets, text = buffers(spelt)
+        return cls(save(path, offsets=offsets, text=text), compressed)
+
+    def encoded(self, data: bytes | memoryview) -> bytes | memoryview:
+        """Compress, if need be. Joined gzip streams are one file."""
+        return gzip_ng.compress(data, 3, mtime=0) if self.compressed else data
+
+    @contextmanager
+    def lines(self, stem: Path) -> Iterator["Lines"]:
+        with ArrayWriter(beside(stem, "lines")) as writer:
+            yield Lines(self, writer)
+
+
+class Lines:
+    def __init__(self, printer: Printer, writer: ArrayWriter) -> None:
+        self._printer, self._writer, self._count = printer, writer, 0
+        spelling = ArrayFile(printer.spelling)
+        self._spelling = spelling.shared("offsets"), spelling.shared("text")
+        self._buffer = np.empty(1 << 21, np.uint8)
+        writer.note = []
+
+    def add(
+        self, contexts: Array, context: Array, word: Array, cost: Array, backoff: Array
+    ) -> None:
+        """Row i has the reversed context ``contexts[context[i]]``. ``backoff`` may be empty."""
+        done = 0
+        while done < len(word):
+            rest = context[done:], word[done:], cost[done:], backoff[done:]
+            rows, size = _format(*self._spelling, contexts, *rest, self._buffer)
+            if rows:
+                data = self._printer.encoded(self._buffer[:size].data)
+                self._writer.note.append(self._writer.append(data))
+            else:
+                self._buffer = np.empty(2 * len(self._buffer), np.uint8)
+            done += rows
+        self._count += done
+
+    @property
+    def receipt(self) -> tuple[str, int]:
+        """The file's name and its number of lines."""
+        return self._writer.path.name, self._count
+
+
+@kernel
+def _number(cost: int, out: Array, at: np.uint64) -> np.uint64:
+    out[at] = 45  # "-"
+    at += np.uint64(cost > 0)
+    whole, fraction = (
+        np.uint64(abs(cost)) // np.uint64(_UNIT),
+        np.uint64(abs(cost)) % np.uint64(_UNIT),
+    )
+    if whole >= 100:
+        out[at] = 48 + whole // np.uint64(100)
+        at += np.uint64(1)
+    if whole >= 10:
+        out[at] = 48 + whole // _TEN % _TEN
+        at += np.uint64(1)
+    out[at], out[at + np.uint64(1)] = 48 + whole % _TEN, 46  # "."
+    for place in range(_DECIMALS + 1, 1, -1):
+        out[at + np.uint64(place)] = 48 + fraction % _TEN
+        fraction //= _TEN
+    return at + np.uint64(_DECIMALS + 2)
+
+
+@kernel
+def _format(
+    offsets: Array,
+    text: Array,
+    contexts: Array,
+    context: Array,
+    word: Array,
+    cost: Array,
+    backoff: Array,
+    out: Array,
+) -> tuple[int, int]:
+    """Write as many lines as fit; return their number and their bytes."""
+    at, one, depth = np.uint64(0), np.uint64(1), contexts.shape[1]
+    for i in range(len(word)):
+        line = at
+        at = _number(cost[i], out, at)
+        for j in range(depth + 1):
+            id_ = word[i] if j == depth else contexts[np.uint64(context[i]), depth - 1 - j]
+            start, stop = np.uint64(offsets[id_]), np.uint64(offsets[np.uint64(id_) + one])
+            if np.int64(at + stop - start) + _LINE_BYTES > len(out):
+                return i, int(np.int64(line))
+            out[at] = 32 if j else 9
+            place, at = at + one, at + one + stop - start
+            while start < stop:  # Eight bytes at a time, as most words then take one turn.
+                for k in range(8):
+                    out[place + np.uint64(k)] = text[start + np.uint64(k)]
+                start, place = start + np.uint64(8), place + np.uint64(8)
+        if len(backoff) and backoff[i]:
+            out[at] = 9
+            at = _number(backoff[i], out, at + one)
+        out[at] = 10
+        at += one
+    return len(word), int(np.int64(at))

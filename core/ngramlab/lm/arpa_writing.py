@@ -1,0 +1,188 @@
+"""From counts to an ARPA file.
+
+A line holds an n-gram's probability and its back-off weight as a context. The two arise in
+different partitions, so below the top level both are sorted by the reversed n-gram and merged.
+
+ARPA has one START. An n-gram that begins with it takes the probability of its fully padded form,
+and the product of the back-off weights of all its padded forms.
+"""
+
+import json
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ngramlab import progress
+from ngramlab.corpus.corpus import Corpus
+from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
+from ngramlab.errors import InputError
+from ngramlab.lazy import Array
+from ngramlab.lm.arpa_lines import SIGNATURE, Lines, Printer, check_words, costs
+from ngramlab.lm.training import Training, pieces_of
+from ngramlab.model.recursion import Estimate, sweep
+from ngramlab.model.table import Table
+from ngramlab.storage.arrays import ArrayFile, beside
+from ngramlab.storage.budget import Budget
+from ngramlab.storage.keys import Layout
+from ngramlab.storage.merging import Span, balanced_spans, merged, narrowed
+from ngramlab.storage.runs import Sorter
+from ngramlab.storage.tally import Tally
+from ngramlab.storage.tasks import Job
+
+#: The names of files of lines, each with its number of lines.
+Section = list[tuple[str, int]]
+_KINDS = ("rows", "backoffs")
+_NO_BACKOFFS = np.empty(0, np.int64)
+
+
+def with_every_line(job: Job, table: Table) -> Table:
+    """Give each context a row, and a fully padded one if it begins with START."""
+    table = table.with_contexts_as_rows(job)
+    if not table.asked:
+        return table
+    asked = [*table.asked, *job.paths(job.step("pad", partial(_pad_with_start, table)))]
+    return replace(table, asked=narrowed(job, "padded", asked, table.layout))
+
+
+def _pad_with_start(table: Table, stem: Path) -> list[str]:
+    layout, budget = table.layout, table.budget
+    sorter = Sorter(stem, layout, budget, valued=False, most_bytes=budget.merge_bytes)
+    for rows in merged([table.asked], layout, Span(0, layout.ids), budget.block_rows):
+        ids = np.stack([layout.column(rows, c) for c in range(layout.columns)])
+        ids = ids[:, (ids == START_ID).any(axis=0)]
+        sorter.add(list(np.where(ids == END_ID, START_ID, ids)))
+    return sorter.finish()
+
+
+class _Sender:
+    """Deals a partition's estimates out to the sections that they belong in."""
+
+    def __init__(self, training: Training, top: Lines, stem: Path) -> None:
+        self._order, self._top = training.header.order, top
+        self.tally = Tally(training.ids)
+        table = training.levels.table
+        # What was not padded comes in order of its contexts already.
+        self.sorters = {
+            (length, kind, padded): Sorter(
+                beside(stem, f"{length}-{kind}-{padded}"),
+                Layout(length, table.layout.ids),
+                table.budget,
+                most_bytes=table.budget.merge_bytes // (4 * (self._order - 2)),
+                unsorted_columns=None if padded else 1,
+                level=None,
+            )
+            for length in range(2, self._order)
+            for kind in _KINDS
+            for padded in (False, True)
+        }
+
+    def send(self, estimate: Estimate) -> None:
+        block, grouped, [probability], [backoff] = estimate
+        contexts, context, depth = block.contexts, grouped.context, block.length - 1
+        cost, backoff_cost = costs(probability), costs(backoff)
+        is_top = block.length == self._order
+        if depth > 1 and (contexts[contexts[:, -2] == START_ID, -1] >= FIRST_WORD_ID).any():
+            cause = "the counts have START after a word, which ARPA cannot express"
+            raise InputError(cause, fix="write a model file (a name without .arpa).")
+        # How many words each context has in ARPA; 0 for one that only pads a shorter one.
+        lengths = np.where(contexts[:, -1] == END_ID, 0, depth)
+        opens = contexts[:, -1] == START_ID
+        lengths[opens] = (contexts[opens] != START_ID).sum(axis=1) + 1
+        for length in range(1, depth + 1):
+            chosen = lengths == length
+            if not chosen.any():
+                continue
+            some = slice(None) if chosen.all() else np.flatnonzero(chosen)
+            self._backoffs(contexts[some, :length], backoff_cost[some], length < depth)
+            if not is_top:
+                chosen &= ~opens
+            rows = slice(None) if chosen.all() else np.flatnonzero(chosen[context])
+            if length + 1 == self._order:
+                self._top.add(contexts, context[rows], block.word[rows], cost[rows], _NO_BACKOFFS)
+            else:
+                key = [block.word[rows], *(ids[context[rows]] for ids in contexts.T[:length])]
+                self.sorters[length + 1, "rows", is_top].add(key, cost[rows])
+
+    def _backoffs(self, contexts: Array, cost: Array, padded: bool) -> None:
+        if (length := contexts.shape[1]) > 1:
+            self.sorters[length, "backoffs", padded].add(list(contexts.T), cost)
+        else:
+            self.tally.add("backoff", contexts[:, 0].copy(), cost.astype(np.float64))
+            self.tally.add("used", contexts[:, 0].copy(), np.ones(len(cost)))
+
+
+def _estimate(printer: Printer, training: Training, partition: int, stem: Path) -> dict[str, Any]:
+    with printer.lines(stem) as top:
+        sender = _Sender(training, top, stem)
+        for estimate in sweep(training.levels, [training.fit], partition):
+            sender.send(estimate)
+    runs: dict[str, list[str]] = {}
+    for (length, kind, _), sorter in sender.sorters.items():
+        runs.setdefault(f"{length}-{kind}", []).extend(sorter.finish())
+    return {"top": top.receipt, "runs": runs, "tally": sender.tally.save(stem)}
+
+
+def _join(
+    printer: Printer, runs: list[list[Path]], layout: Layout, budget: Budget, span: Span, stem: Path
+) -> tuple[str, int]:
+    with printer.lines(stem) as lines:
+        for rows in merged(runs, layout, span, 4 * budget.block_rows):
+            word, *context = (layout.column(rows, c) for c in range(layout.columns))
+            cost, backoff = rows[:, -2:].T.astype(np.int64, order="C")
+            lines.add(np.stack(context, axis=1), np.arange(len(rows)), word, cost, backoff)
+    return lines.receipt
+
+
+def _middle(job: Job, printer: Printer, parts: list[Any], layout: Layout, _: Path) -> Section:
+    length, runs = layout.columns, []
+    for kind in _KINDS:
+        names = [name for part in parts for name in part["runs"][f"{length}-{kind}"]]
+        runs.append(narrowed(job, f"sorted-{length}-{kind}", job.paths(names), layout))
+    spans = balanced_spans(runs[0], layout, 2 * job.budget.workers)
+    tasks = [partial(_join, printer, runs, layout, job.budget, span) for span in spans]
+    return job.run(f"Writing {length}-grams", f"join-{length}", tasks)
+
+
+def _unigrams(
+    job: Job, corpus: Corpus, training: Training, printer: Printer, parts: list[Any], stem: Path
+) -> Section:
+    probability = training.unigrams()
+    probability[START_ID] = 0
+    listed = training.known() | (training.summed(job, parts, "used") > 0)
+    listed[:FIRST_WORD_ID], listed[-1] = True, probability[-1] > 0
+    check_words(corpus.words.filter(listed[FIRST_WORD_ID:-1]))
+    ids = np.flatnonzero(listed).astype(np.uint32)
+    backoff = training.summed(job, parts, "backoff")[ids].astype(np.int64)
+    with printer.lines(stem) as lines:
+        no_context = np.empty((1, 0), np.uint32), np.zeros(len(ids), np.intp)
+        lines.add(*no_context, ids, costs(probability[ids]), backoff)
+    return [lines.receipt]
+
+
+def write_arpa(job: Job, corpus: Corpus, training: Training, path: Path, compressed: bool) -> None:
+    order = training.header.order
+    check_words(corpus.words.filter(training.known()[FIRST_WORD_ID:-1]))  # Before the long work.
+    printer = Printer.of(job.folder / "spelling", corpus.words, compressed)
+    parts = training.each_partition(job, partial(_estimate, printer))
+    sections = [job.step("words", partial(_unigrams, job, corpus, training, printer, parts))]
+    for length in range(2, order):
+        middle = partial(_middle, job, printer, parts, Layout(length, corpus.ids))
+        sections.append(job.step(f"section-{length}", middle))
+        job.remove(f"estimate-*.{length}-*")
+        job.remove(f"sorted-{length}-*")
+    if order > 1:
+        sections.append([part["top"] for part in parts])
+    sizes = [sum(count for _, count in section) for section in sections]
+    about = json.dumps(training.header.model_dump(include={"rules", "smoothing"}))
+    head = "".join(f"ngram {length}={size}\n" for length, size in enumerate(sizes, 1))
+    with path.open("wb") as file, progress.stage("Joining the sections", sum(sizes)) as advance:
+        file.write(printer.encoded(f"{SIGNATURE}{about}\n\n\\data\\\n{head}".encode()))
+        for length, section in enumerate(sections, 1):
+            file.write(printer.encoded(f"\n\\{length}-grams:\n".encode()))
+            for name, count in section:
+                file.writelines(piece.data for piece in pieces_of(ArrayFile(job.folder / name)))
+                advance(count)
+        file.write(printer.encoded(b"\n\\end\\\n"))

@@ -1,0 +1,87 @@
+"""Lays contexts out as the nodes of a tree, children before their parents."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ngramlab.compiled import kernel
+from ngramlab.lazy import Array, Floats
+from ngramlab.lm import cells
+
+
+@dataclass
+class Contexts:
+    """Contexts of one length with their rows, in the manner of a ``Block``."""
+
+    contexts: Array
+    starts: Array
+    word: Array
+    probability: Floats
+    backoff: Floats
+    #: The contexts that are one word longer, with the places of their nodes.
+    children: list[tuple[Array, Array]] = field(default_factory=list)
+
+
+class TreeBuilder:
+    """Takes contexts in the order of a sweep: each block, and then all that extend it.
+
+    Nodes point to each other by distance, so that the cells of several builders can be joined.
+    """
+
+    def __init__(self, order: int, ids: int, write: Callable[[Array], object]) -> None:
+        self._order, self._bits, self._write = order, cells.low_bits(ids), write
+        self._open: list[Contexts] = []
+        self._roots = [(np.empty((0, 1), np.uint32), np.empty(0, np.int64))]
+        self._written = 0
+
+    def add(self, block: Contexts) -> None:
+        while len(self._open) >= block.contexts.shape[1]:
+            self._close()
+        self._open.append(block)
+
+    def finish(self) -> tuple[Array, Array]:
+        """Return the contexts of one word, and the places of their nodes."""
+        while self._open:
+            self._close()
+        words, places = map(np.concatenate, zip(*self._roots, strict=True))
+        return words[:, 0], places
+
+    def _close(self) -> None:
+        block, bits = self._open.pop(), self._bits
+        head = 1 + (block.contexts.shape[1] < self._order - 1)
+        families = np.zeros(len(block.contexts), np.int64)
+        for children, _ in block.children:
+            _count_children(block.contexts, children, families)
+        row_slots, child_slots = cells.slots_for(np.diff(block.starts)), cells.slots_for(families)
+        sizes = head + row_slots + child_slots
+        nodes = np.cumsum(sizes) - sizes
+        laid = np.zeros(sizes.sum(), np.uint64)
+        laid[nodes] = cells.packed(block.backoff, row_slots, bits)
+        rows = cells.packed(block.probability, block.word, bits)
+        cells.fill(laid, nodes + head, row_slots, block.starts, rows, bits)
+        places = nodes + self._written
+        if block.children:
+            words = np.concatenate([children[:, -1] for children, _ in block.children])
+            distance = np.repeat(places, families) - np.concatenate([p for _, p in block.children])
+            links = distance.astype(np.uint64) << np.uint64(bits) | words
+            laid[nodes + 1] = child_slots
+            starts = np.append(0, np.cumsum(families))
+            cells.fill(laid, nodes + head + row_slots, child_slots, starts, links, bits)
+        self._write(laid)
+        self._written += len(laid)
+        (self._open[-1].children if self._open else self._roots).append((block.contexts, places))
+
+
+@kernel
+def _count_children(parents: Array, children: Array, families: Array) -> None:
+    """Both ascend, and each child's parent is there."""
+    parent = 0
+    for child in range(len(children)):
+        column = 0
+        while column < parents.shape[1]:
+            if parents[parent, column] == children[child, column]:
+                column += 1
+            else:
+                parent, column = parent + 1, 0
+        families[parent] += 1

@@ -1,0 +1,65 @@
+"""Drives the engine to make a model: as a model file, as ARPA, or in memory."""
+
+from functools import partial
+from pathlib import Path
+
+from ngramlab.corpus.corpus import Corpus
+from ngramlab.counts.rows import CountedFolds
+from ngramlab.engine.engine import Engine
+from ngramlab.errors import InputError
+from ngramlab.files.output import check_writable, replacing
+from ngramlab.interfaces.smoother import Smoother
+from ngramlab.lm import model_file
+from ngramlab.lm.arpa_writing import with_every_line, write_arpa
+from ngramlab.lm.loading import load_tree
+from ngramlab.lm.model import LanguageModel
+from ngramlab.lm.training import Training, write_model
+from ngramlab.model.table import Table
+from ngramlab.spec.model import ModelSpec
+from ngramlab.storage.tasks import Job
+
+
+def check_request(smoother: Smoother, unknown: bool, output: Path | None) -> None:
+    """Refuse, before any reading, what cannot be made."""
+    if smoother.reserves_unknown and not unknown:
+        raise InputError(
+            f"`{smoother.name}` always keeps a share for unknown words",
+            fix="leave `unknown` as it is, or choose another smoother.",
+        )
+    if output is None:
+        return
+    if str(output) == "-":
+        raise InputError("a model is written to a file", fix="give -o a name, such as de.arpa.")
+    check_writable(output)
+    if model_file.arpa_ending(output) and not smoother.backs_off:
+        raise InputError(
+            f"`{smoother.name}` does not back off, and so has no ARPA form",
+            file=output,
+            fix="write a model file (a name without .arpa), or choose a smoother such as katz.",
+        )
+
+
+def make_model(
+    engine: Engine, corpus: Corpus, spec: ModelSpec, unknown: bool, output: Path | None
+) -> tuple[LanguageModel, list[str]]:
+    """Return the model, read from ``output`` only when used, and the smoother's warnings."""
+    ending = output and model_file.arpa_ending(output)
+
+    def work(job: Job, corpus: Corpus, counts: CountedFolds) -> tuple[LanguageModel, list[str]]:
+        table = Table.of(job, counts, corpus.folds, spec.min_count)
+        table = with_every_line(job, table) if ending else table
+        reserve = unknown and spec.smoothing.backs_off
+        training = Training.of(job, corpus, table, spec.smoothing, reserve)
+        with replacing(path := output or job.folder / "model") as draft:
+            if ending:
+                write_arpa(job, corpus, training, draft, compressed=ending.endswith(".gz"))
+            else:
+                write_model(job, corpus, training, draft)
+        if output:
+            model = LanguageModel(partial(load_tree, path.absolute()))
+        else:
+            tree = model_file.read(path, mapped=False)
+            model = LanguageModel(lambda: tree)
+        return model, sorted(training.fit.splitter.warnings)
+
+    return engine.work_on_counts(corpus, spec, ("train", unknown, ending), work)

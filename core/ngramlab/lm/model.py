@@ -1,0 +1,180 @@
+"""The language model as its users see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
+from ngramlab.corpus.text_rules import TextRules
+from ngramlab.errors import InputError
+from ngramlab.files.output import replacing
+from ngramlab.interfaces.reader import END, START
+from ngramlab.lazy import Array, Floats
+from ngramlab.lm import model_file
+from ngramlab.lm.cells import NOTHING
+from ngramlab.lm.text import Sequences, ids_of, tokenized
+from ngramlab.lm.tree import Tree, surprisal
+from ngramlab.spec.document import validated
+from ngramlab.strings import as_strings
+
+#: One token, or ``ngramlab.START`` or ``ngramlab.END``.
+Word = str | int
+#: Text, which is cut by the model's tokeniser, or its words.
+Phrase = str | Sequence[Word]
+
+#: Other tools take words as they stand between white space.
+_FOREIGN_RULES = {"language": "generic", "tokenizer": "whitespace", "lowercase": False}
+
+
+class LanguageModel:
+    """An n-gram model to query, from ``ngramlab.train`` or ``ngramlab.load_model``.
+
+    Words are brought into the model's casing. A context is no more than what is given: begin it
+    with ``ngramlab.START`` for the start of a document. Any number of threads may share a model.
+    """
+
+    def __init__(self, load: Callable[[], Tree], rules: Mapping[str, Any] | None = None) -> None:
+        self._load, self._given_rules = load, dict(rules or {})
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The model in ids, which is no part of the public interface."""
+        return self._load()
+
+    @property
+    def order(self) -> int:
+        return self.tree.header.order
+
+    @property
+    def smoothing(self) -> dict[str, Any] | None:
+        """The smoother's ``type`` and settings; ``None`` for another tool's file."""
+        return self.tree.header.smoothing
+
+    @cached_property
+    def rules(self) -> TextRules:
+        """The ``language``, ``tokenizer`` and ``lowercase`` with which text is read."""
+        given = self._given_rules
+        own = {"tokenizer": None} if "language" in given else {}  # A language brings its tokeniser.
+        return validated(TextRules, (self.tree.header.rules or _FOREIGN_RULES) | own | given)
+
+    @property
+    def words(self) -> pa.Array:
+        """The words that the model knows, in order of their code points."""
+        vocabulary = self.tree.vocabulary
+        return vocabulary.words.filter(self.tree.known[vocabulary.ids])
+
+    def __contains__(self, word: Word) -> bool:
+        return bool(self.tree.known[self._ids([word])[0]])
+
+    def __repr__(self) -> str:
+        name = (self.smoothing or {"type": "from ARPA"})["type"]
+        return f"<LanguageModel of order {self.order}, {name}, {len(self.words):,} words>"
+
+    def tokenize(self, text: str) -> list[str]:
+        """Cut text into words as the training corpus was."""
+        return list(self.rules.normalize(self._cut([text]).flatten()).to_pylist())
+
+    def probability(self, word: Word, context: Phrase = ()) -> float:
+        """Return P(word | context). An unsmoothed model gives NaN after an unseen context."""
+        return float(self.probabilities([[*self._listed(context), word]])[0])
+
+    def surprisal(self, word: Word, context: Phrase = ()) -> float:
+        """Return -log2 P(word | context)."""
+        return float(self.surprisals([[*self._listed(context), word]])[0])
+
+    def probabilities(self, ngrams: Iterable[Phrase]) -> Floats:
+        """Return for each n-gram the probability of its last word after the others."""
+        if isinstance(ngrams, str):
+            raise InputError("this is one text, not a list of n-grams", fix="write [text].")
+        given: list[Any] = list(ngrams)
+        kinds = {issubclass(kind, str) for kind in set(map(type, given))}
+        if kinds == {True}:
+            lists = self._cut(given)
+            ids, ends = ids_of(self.tree, self.rules, lists.flatten()), np.asarray(lists.offsets)
+        else:
+            given = list(map(self._listed, given)) if True in kinds else given
+            ids = self._ids(list(chain.from_iterable(given)))
+            ends = np.cumsum([0, *map(len, given)])
+        if not np.diff(ends).all():
+            raise InputError(f"n-gram {np.diff(ends).argmin() + 1} has no words")
+        if (ids[ends[1:] - 1] == START_ID).any():
+            raise InputError("START is never predicted", fix="use it only to begin a context.")
+        stream, at = Sequences.of(ids, ends[:-1], [NOTHING])
+        return self.tree.look_up(stream, at[ends[1:] - 1])[0]
+
+    def surprisals(self, ngrams: Iterable[Phrase]) -> Floats:
+        """Return for each n-gram the bits of its last word after the others."""
+        return surprisal(self.probabilities(ngrams))
+
+    def next_words(self, context: Phrase = (), limit: int | None = 10) -> list[tuple[Word, float]]:
+        """Return the likeliest next words with their probabilities. One may be ``ngramlab.END``."""
+        if limit is not None and limit < 1:
+            raise InputError(f"limit is {limit}, but must be at least 1")
+        probability = self.tree.distribution(self._context(context))
+        ids = np.flatnonzero(probability > 0)
+        if limit is not None and limit < len(ids):
+            ids = ids[probability[ids] >= np.partition(probability[ids], -limit)[-limit]]
+        ids = ids[np.argsort(-probability[ids], kind="stable")[:limit]]
+        return list(zip(self._words(ids), probability[ids].tolist(), strict=True))
+
+    def sample(
+        self, context: Phrase = (START,), max_words: int = 50, *, seed: int = 1
+    ) -> list[str]:
+        """Draw known words one after another, until END or ``max_words``."""
+        history, random = self._context(context), np.random.default_rng(seed % 2**64)
+        given = len(history)
+        for _ in range(max_words):
+            cumulative = np.cumsum(self.tree.distribution(history))
+            if not cumulative[-1] > 0:  # An unsmoothed model never saw this context.
+                break
+            drawn = np.searchsorted(cumulative, random.random() * cumulative[-1], "right")
+            if drawn == END_ID:
+                break
+            history = np.append(history, np.uint32(drawn))
+        return list(map(str, self._words(history[given:])))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model file, which opens at once. This is how ARPA is converted."""
+        if model_file.arpa_ending(Path(path)):
+            cause = "ARPA is written from a corpus or its counts, not from a model"
+            raise InputError(cause, file=path, fix="give this name to `train`.")
+        header = self.tree.header.model_copy(update={"rules": self.rules.model_dump(mode="json")})
+        with replacing(Path(path)) as draft, model_file.writing(draft) as model:
+            model.add_cells(self.tree.cells[1:])
+            model.finish(replace(self.tree, header=header))
+
+    def _cut(self, texts: Sequence[str]) -> pa.Array:
+        cut = tokenized(self.rules, as_strings(texts))
+        return pa.LargeListArray.from_arrays(cut.offsets, cut.tokens)
+
+    def _listed(self, phrase: Phrase) -> Sequence[Word]:
+        return self._cut([phrase]).flatten().to_pylist() if isinstance(phrase, str) else phrase
+
+    def _context(self, context: Phrase) -> Array:
+        return np.append(np.uint32(NOTHING), self._ids(self._listed(context)))
+
+    def _ids(self, words: Sequence[Word]) -> Array:
+        given = np.fromiter(words, object, len(words))
+        ids = np.select([given == START, given == END], [START_ID, END_ID], NOTHING)
+        try:
+            forms = pa.array(given[ids == NOTHING].tolist(), pa.large_string())
+        except (pa.ArrowException, UnicodeError):
+            forms = pa.nulls(1)
+        if forms.null_count or pc.any(pc.equal(pc.binary_length(forms), 0)).as_py():
+            raise InputError("a word must be a string with text, ngramlab.START or ngramlab.END")
+        ids[ids == NOTHING] = ids_of(self.tree, self.rules, forms)
+        return ids.astype(np.uint32)
+
+    def _words(self, ids: Array) -> list[Word]:
+        forms = iter(self.tree.vocabulary.forms(ids[ids >= FIRST_WORD_ID]).to_pylist())
+        return [END if id_ == END_ID else next(forms) for id_ in ids.tolist()]

@@ -1,0 +1,92 @@
+"""A back-off model in ids: all that a query needs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ngramlab.corpus.interning import read_only
+from ngramlab.interfaces.component import Settings
+from ngramlab.lazy import Array, Bools, Floats
+from ngramlab.lm import cells
+from ngramlab.lm.vocabulary import Vocabulary
+
+
+class Header(Settings):
+    """What a model says of itself."""
+
+    order: int
+    #: The id of all words that are not in the vocabulary.
+    unknown: int
+    backs_off: bool = True
+    #: ``TextRules`` and the smoother, as JSON. Files from other tools have neither.
+    rules: dict[str, Any] | None = None
+    smoothing: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The arrays but ``cells`` have an entry for each id."""
+
+    header: Header
+    vocabulary: Vocabulary
+    cells: Array
+    #: The node of the context that is this one word, or 0.
+    roots: Array
+    #: The probabilities that longer contexts back off to.
+    unigrams: Floats
+    #: The probabilities under the same smoother at order 1, which Kneser-Ney's lowest level is not.
+    alone: Floats
+    #: Whether the word was seen as an outcome. Truncated counts have words only seen as contexts.
+    known: Bools
+
+    @property
+    def _bits(self) -> int:
+        return cells.low_bits(len(self.roots))
+
+    def _workspace(self) -> tuple[Array, Array]:
+        nodes = np.zeros((self.header.order - 1, cells.BATCH), np.uint64)
+        return nodes, np.zeros((5, cells.BATCH), np.uint64)
+
+    def look_up(self, ids: Array, at: Array) -> tuple[Floats, Array]:
+        """Return the probability of each ``ids[at]``, and the order that matched.
+
+        A context reaches back to START, to END (which then stands for START) or to ``NOTHING``.
+        """
+        probability, matched = np.empty(len(at)), np.empty(len(at), np.uint8)
+        cells.look_up(
+            read_only(self.cells),
+            read_only(self.roots),
+            read_only(self.unigrams),
+            self._bits,
+            1.0 if self.header.backs_off else np.nan,
+            ids,
+            at,
+            *self._workspace(),
+            probability,
+            matched,
+        )
+        return probability, matched
+
+    def distribution(self, context: Array) -> Floats:
+        """Return the probability of every known id after a context, and 0 for the others."""
+        (nodes, work), end = self._workspace(), np.array([len(context)])
+        arrays = read_only(self.cells), read_only(self.roots)
+        cells.descend(*arrays, self._bits, context, end, nodes, work)
+        found, _, unseen = work[:3, 0].tolist()
+        if unseen and not self.header.backs_off:
+            return np.where(self.known, np.nan, 0)
+        probability, mask = self.unigrams * self.known, np.uint64((1 << self._bits) - 1)
+        for length, node in enumerate(nodes[:found, 0].tolist(), 1):
+            table = node + 1 + (length < len(nodes))
+            rows = self.cells[table : table + int(self.cells[node] & mask)]
+            rows = rows[rows != 0]
+            probability *= (self.cells[node] & ~mask).view(np.float64)
+            probability[rows & mask] = (rows & ~mask).view(np.float64)
+        return probability * self.known
+
+
+def surprisal(probability: Floats) -> Floats:
+    """Return bits: infinite for a probability of 0, and never -0."""
+    with np.errstate(divide="ignore"):
+        return 0.0 - np.log2(probability)
