@@ -9,13 +9,14 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from ngramlab.report import facets
-from ngramlab.report.canvas import CONTEXT, UNIGRAM, house_style
+from ngramlab.report.canvas import CONTEXT, UNIGRAM, house_style, text_width
 from ngramlab.report.findings import Bins, ModelFacts, SampleFacts
 from ngramlab.report.ladder import context_name, draw_intervals
 from ngramlab.report.rows import grouped
 from ngramlab.report.wording import capitalized, outcome_name
 
 _PANEL_WIDTH = 1.9
+_LABEL_ROOM = 1.6
 
 
 def draw_binned(samples: list[SampleFacts], models: Mapping[str, ModelFacts]) -> Figure:
@@ -29,13 +30,14 @@ def draw_binned(samples: list[SampleFacts], models: Mapping[str, ModelFacts]) ->
         for outcome, own in blocks.items():
             every = [bins for s in own for bins in (s.unigram_bins, s.context_bins)]
             sheet.heading(capitalized(outcome_name(outcome)))
+            y_label = f"Mean {outcome_name(outcome)}"
             panels = facets.add_panels(
                 sheet,
                 [[s.model + " (control)" * models[s.model].shuffled] for s in own],
                 columns=columns,
                 limits=facets.padded([y for bins in every for end in _ends(bins) for y in end]),
                 x_label="Mean of the predictor in the bin (bits)",
-                y_label="Mean in the bin",
+                y_label=y_label if text_width(y_label) < _LABEL_ROOM else "Mean outcome",
             )
             for axes, sample in zip(panels, own, strict=True):
                 axes.set_xlim(facets.padded([x for bins in every for x in bins.predictor]))

@@ -45,7 +45,7 @@ def shuffle_statements(answer: Answer, models: Sequence[ModelFacts]) -> list[str
     if supporting := sum(real.verdict == "context" for real, _ in weak):
         statement += f" That includes {supporting:,} of the comparisons that favour context."
     if close:
-        statement += f" In {close:,} more it is higher, but the two intervals overlap."
+        statement += f" In {close:,} more, ρ is higher on real text but the intervals overlap."
     return [statement]
 
 

@@ -42,7 +42,7 @@ def specifications(rows: list[Row], models: Sequence[ModelFacts]) -> list[Specif
             settings[row.model]
             | {
                 "corpus size": row.size,
-                "number of words": "all" if row.top is None else f"top {row.top:,}",
+                "number of words": "all" if row.top is None else f"up to {row.top:,}",
                 KIND: row.kind,
             }
             | ({VARIANT: row.partial} if row.partial else {}),
@@ -90,15 +90,17 @@ def effects(specs: list[Specification]) -> list[Effect]:
 
 
 def _effect(choice: str, options: list[str], specs: list[Specification]) -> Effect:
-    ignored = {choice}
     if choice == KIND:
-        # A plain correlation has no variant, so it is set against the first one.
-        first = {None, *variants(spec.row for spec in specs)[:1]}
-        specs = [spec for spec in specs if spec.row.partial in first]
-        ignored.add(VARIANT)
+        # A plain correlation has no variant, so it is set against each of them.
+        specs = [
+            Specification(spec.row, spec.options | {VARIANT: variant})
+            for variant in variants(spec.row for spec in specs)
+            for spec in specs
+            if spec.row.partial in (None, variant)
+        ]
     alike = grouped(
         (spec for spec in specs if choice in spec.options),
-        lambda spec: tuple(item for item in spec.options.items() if item[0] not in ignored),
+        lambda spec: tuple(item for item in spec.options.items() if item[0] != choice),
     )
     verdicts = [
         {spec.row.verdict for spec in members}
@@ -126,7 +128,7 @@ def robustness_statement(specs: list[Specification]) -> str | None:
     ]
     harmless = [f"the {effect.choice}" for effect in found if not effect.changed]
     lead = (
-        f"Among sets of the grid's {counted(len(specs), 'comparison')} that differ in one choice "
+        f"Among sets of the grid’s {counted(len(specs), 'comparison')} that differ in one choice "
         "alone, the verdict"
     )
     if not changing:

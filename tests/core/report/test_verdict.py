@@ -139,8 +139,8 @@ def test_a_smoothers_settings_tell_its_models_apart():
 def test_partial_variants_are_a_grid_and_undefined_is_no_change():
     rows = [row(), row(partial="ranks-first"), row(0.1, 0.3, partial="semi-partial")]
     assert remarks(rows).endswith(
-        "changes with the partial variant (in the only set). "
-        "It never changes with the kind of correlation."
+        "changes with the partial variant (in the only set) and "
+        "the kind of correlation (in 1 of 2 sets)."
     )
     rows[2] = row(context=math.nan, partial="semi-partial")
     assert "partial variant" not in remarks(rows)
