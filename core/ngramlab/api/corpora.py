@@ -24,7 +24,7 @@ from ngramlab.api.settings import (
     take_corpus,
 )
 from ngramlab.errors import InputError, did_you_mean
-from ngramlab.experiment.inputs import check_models, find_inputs
+from ngramlab.experiment.inputs import check_models, corpus_warnings, find_inputs
 from ngramlab.experiment.ranking import WORD_TABLE, Ranking, word_batches
 from ngramlab.lazy import pa
 from ngramlab.spec.document import validated
@@ -186,7 +186,7 @@ def _opened(
 
     with Engine(limits) as engine:
         corpus = engine.read(spec, seed=seed, documents=texts)
-        _warn([*inputs.warnings, *corpus.warnings])
+        _warn(corpus_warnings(corpus))
         yield engine, corpus, models
 
 

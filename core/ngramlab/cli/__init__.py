@@ -3,6 +3,9 @@
 `--help` imports every command's module, so those import the library inside their functions.
 """
 
+import atexit
+import gc
+import os
 from typing import Any
 
 import click
@@ -52,3 +55,7 @@ def main() -> None:
     Shell completion (or zsh_source; for fish, pipe fish_source to `source`):
       eval "$(_NGRAMLAB_COMPLETE=bash_source ngramlab)"
     """
+    # Both speed up small jobs. The workers are our own threads, so numpy need start none,
+    # and at exit nothing is worth collecting.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)

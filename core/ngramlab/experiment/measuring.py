@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ngramlab.experiment.inputs import corpus_warnings
 from ngramlab.experiment.plan import Plan
 from ngramlab.experiment.ranking import Ranking
 from ngramlab.report.findings import FREQUENT_ABOVE, SizeFacts
@@ -41,9 +42,7 @@ def measure(plan: Plan, engine: Engine, corpus: Corpus) -> Measurements:
     everything = by_folds.get(plan.folds) or engine.measure(
         corpus, {counter: ModelSpec(order=1)}, folds=plan.folds
     )
-    found = Measurements(warnings=[*corpus.warnings])
-    if corpus.empty_documents:
-        found.warnings.append(f"Empty documents were skipped: {corpus.empty_documents:,}.")
+    found = Measurements(warnings=corpus_warnings(corpus))
     for size, folds in plan.sizes.items():
         values = by_folds[folds]
         counted = Ranking(corpus, values[counter])

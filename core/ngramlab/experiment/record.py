@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from ngramlab import __version__
 from ngramlab.experiment.folder import checksum
 from ngramlab.experiment.plan import Plan
+from ngramlab.registry import installed
 from ngramlab.report.findings import Findings
 
 _LIBRARIES = ("numba", "numpy", "pyarrow", "regex", "scipy", "simplemma")
@@ -22,7 +23,10 @@ _LIBRARIES = ("numba", "numpy", "pyarrow", "regex", "scipy", "simplemma")
 def run_record(plan: Plan, findings: Findings, timings: Mapping[str, float]) -> dict[str, Any]:
     plugins = [d for d in distributions() if d.entry_points.select(group="ngramlab")]
     spec = plan.spec
-    files = _paths([spec.corpus.reader, spec.models, spec.lexicons, spec.analyses])
+    # The origin of a one-file plugin is its path.
+    origins = [Path(installed().origin(component)) for component in installed().components()]
+    corpus = [value for key, value in spec.corpus if key != "paths"]
+    files = dict.fromkeys(_paths([corpus, spec.models, spec.lexicons, spec.analyses, origins]))
     return {
         "ngramlab": __version__,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),

@@ -105,7 +105,7 @@ def _findings(
     names = list(plan.spec.analyses)
     chosen = sorted(chosen, key=lambda scenario: names.index(scenario.name))
     resolved = plan.resolved()
-    texts = dict.fromkeys([*plan.inputs.warnings, *measured.warnings])
+    texts = dict.fromkeys(measured.warnings)
     return Findings(
         name=plan.spec.name,
         version=__version__,

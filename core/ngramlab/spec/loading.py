@@ -39,8 +39,10 @@ def _read(file: Path) -> Document:
         fix = "give the YAML file, and in it name the corpus by its folder or a glob."
         raise InputError(f"a spec has at most {MAX_SPEC_BYTES:,} bytes", file=file, fix=fix)
     data = file.read_bytes()
-    # The decoder is slow to import, and most specs do not need it.
-    text = data.decode() if data.isascii() else read_text(Source(file, size), _code_page(data))
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:  # Only then is the tables' decoder worth its import.
+        text = read_text(Source(file, size), _code_page(data))
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
     parsed = parse_yaml(text, file)
     named = {"name": file.stem} | parsed.data if isinstance(parsed.data, dict) else parsed.data

@@ -62,9 +62,9 @@ class _Builder:
 
     def _with_spaces(self, text: str) -> str:
         """YAML forbids tabs, and the no-break spaces that come with text from a web page."""
-        tabbed = re.search(r"(?m)^ *\t\s*?[^\s#]", re.sub(r"(?m)[ \t]+$", "", text))
+        tabbed = re.search(r"(?m)^ *\t[ \t]*[^\s#]", text)
         if tabbed and re.search(r"(?m)^ +[^\s#]", text):
-            line = tabbed.string.count("\n", 0, tabbed.start()) + 1
+            line = text.count("\n", 0, tabbed.start()) + 1
             cause = "this line is indented with a tab and others with spaces"
             raise self._error(cause, line, "indent all lines with spaces.")
         text = re.sub(r"(?m)^[ \t\xa0]+", lambda m: " " * len(m[0].expandtabs(2)), text)
