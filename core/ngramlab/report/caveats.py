@@ -34,7 +34,7 @@ def _zero_bit_words(findings: Findings) -> list[str]:
             if others
             else ""
         )
-        + " Such words were only seen in contexts that had no other continuation. Counts so "
+        + " In the model’s counts, their contexts have no other continuation. Counts so "
         "sparse say little about the hypothesis: use more text, fewer words or a lower order."
     ]
 

@@ -56,7 +56,7 @@ def add_panels(
             # A given `y` spares matplotlib a search for things that the title might hit.
             axes.set_title("\n".join(lines), loc="left", size="medium", y=1, pad=4)
             axes.set_ylim(limits)
-            axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+            axes.yaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
             axes.grid(axis="y", color=FAINT, linewidth=0.5)
             axes.tick_params(axis="y", labelleft=column == 0, left=False)
             if column == 0:

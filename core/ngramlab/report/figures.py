@@ -62,7 +62,10 @@ def _ladders(findings: Findings, rows: list[Row]) -> Iterator[Plate]:
                 caption = _ladder_caption(shown)
                 if truncated:
                     least = listed(distinct(f"{model.min_count:,}" for model in page), "or")
-                    caption += f" N-grams seen fewer than {least} times were dropped first."
+                    caption += (
+                        f" N-grams seen fewer than {least} times were dropped first, and coverage "
+                        "is of the tokens that remain."
+                    )
                 if len(models) < len(every) and any(model.grid for model in page):
                     caption += " Of a grid, only the first model is shown here."
                 name = analysis + "-truncated" * (truncated and len(parts) > 1)

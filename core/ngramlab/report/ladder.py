@@ -42,7 +42,7 @@ def draw_ladder(rows: list[Row], scenario: Callable[[Row], str], note: str | Non
     most = facets.columns_that_fit(panel_width)
     layouts = {name: _arranged(list(block), most) for name, block in blocks.items()}
     several_analyses = len({row.analysis for row in rows}) > 1
-    mixed_weightings = len({row.weighting for row in rows}) > 1
+    mixed_weightings = len({row.weighting for row in rows} - {None}) > 1
     with house_style():
         sheet = facets.sheet_for(max(columns for _, columns in layouts.values()), panel_width)
         for (analysis, outcome), block in blocks.items():
@@ -172,6 +172,6 @@ def _legend(rows: list[Row]) -> list[Artist]:
         handles.append(entry(f"{level} interval", "|", color=INK, markersize=8))
     if any(row.verdict == "undefined" for row in rows):
         handles.append(entry("Undefined", "x", color=INK))
-    if rows[0].weighting and len({row.weighting for row in rows}) == 1:
-        handles.append(entry(f"Weighting: {rows[0].weighting}", ""))
+    if len(weightings := distinct(row.weighting for row in rows if row.weighting)) == 1:
+        handles.append(entry(f"Weighting: {weightings[0]}", ""))
     return handles

@@ -147,6 +147,9 @@ def _analysis(findings: Findings, rows: list[Row]) -> str:
     text += f"; a comparison had {_span(words[0], words[-1], '{:,}'.format)} words"
     if shares := [row.coverage for row in rows if math.isfinite(row.coverage)]:
         text += f", covering {_span(min(shares), max(shares), percent)} of the tokens"
+        used = {row.model for row in rows}
+        if any(m.min_count > 1 or m.held_out for m in findings.models if m.name in used):
+            text += " to which the model was fitted"
     if negated := distinct(outcome_name(sample.outcome) for sample in samples if sample.negated):
         text += f"; we negated {listed(negated)}, expected to fall with surprisal"
     return text + "."

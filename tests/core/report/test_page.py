@@ -130,6 +130,7 @@ def test_the_methods_follow_the_spec():
         "2 models of the grid ‘grid’ estimated 4-gram or 5-gram probabilities by Katz back-off",
         "‘lemma-list’ (path: lemmas.txt) and ‘no-numerals’",
         "the first 500 and 1,000 as far as there were any; a comparison had 500 to 812 words",
+        "of the tokens to which the model was fitted",
         "99% bias-corrected bootstrap interval from 10,000 resamples of the words (seed 7)",
     ]:
         assert expected in methods
