@@ -1,7 +1,6 @@
 """Shorthands for driving the engine, with its usual budget or one so small that all spills."""
 
 import random
-from contextlib import contextmanager
 from dataclasses import replace
 
 import pyarrow as pa
@@ -14,14 +13,10 @@ from ngramlab.spec.model import ModelSpec
 from ngramlab.storage.budget import Budget
 
 
-@contextmanager
-def engine_with(task_bytes=None, **resources):
-    usual = Budget.of
-    with pytest.MonkeyPatch.context() as patch:
-        if task_bytes:
-            patch.setattr(Budget, "of", lambda given: replace(usual(given), task_bytes=task_bytes))
-        with Engine(Resources(**resources)) as engine:
-            yield engine
+def engine_with(task_bytes=None, **limits):
+    resources = Resources(**limits)
+    budget = Budget.of(resources)
+    return Engine(resources, replace(budget, task_bytes=task_bytes or budget.task_bytes))
 
 
 def by_word(values):

@@ -118,8 +118,8 @@ def _files(spec: CorpusSpec, found: list[Source]) -> Inputs:
             )
         reader = reader.settle(sources)
         warnings = list(reader.warnings())
-    taken, settings = set(sources), [value for _, value in reader]
-    if left := [str(s) for s in found if s not in taken and s.path not in settings]:
+    taken = {*sources, *find_sources({value for _, value in reader if isinstance(value, Path)})}
+    if left := [str(source) for source in found if source not in taken]:
         more = f" and {len(left) - 3:,} more" if len(left) > 3 else ""
         warnings.append(f"Not read as part of the corpus: {', '.join(left[:3])}{more}.")
     folds = spec.folds or 1

@@ -23,6 +23,10 @@ class LemmaCollector:
         self._forms, self._lemmas, self._pairs = Interner(), Interner(), Interner()
         self._votes = np.zeros(0)
 
+    @property
+    def has_lemmas(self) -> bool:
+        return bool(len(buffers(self._lemmas.strings())[1]))
+
     def add(self, rows: Lemmas | None) -> None:
         if rows is not None:
             votes = np.where(rows.cardinal, 1.0, -1.0)
@@ -62,7 +66,8 @@ def merge_lemmas(paths: Sequence[Path], rules: TextRules, stem: Path) -> list[st
     collector = LemmaCollector(rules)
     for path in paths:
         collector.add_votes(*_load(path))
-    return collector.save(stem)
+    # Without a single lemma the corpus is not annotated, and the lemmatiser takes over.
+    return collector.save(stem) if collector.has_lemmas else []
 
 
 class Annotations:

@@ -45,11 +45,13 @@ class SegmentWriter:
         elif isinstance(batch, Tokens):
             self._append(self._strings.number(batch.forms), np.asarray(batch.ends, np.int64))
         else:
-            ids = np.empty(len(batch.forms or ()) + 2, np.uint32)
-            ids[:-2] = self._strings.number(batch.forms) + FIRST_WORD_ID
+            # Rows without forms come only from a sample, whose ids are of no interest.
+            forms = as_strings([]) if batch.forms is None else batch.forms
+            ids = np.empty(len(forms) + 2, np.uint32)
+            ids[:-2] = self._strings.number(forms) + FIRST_WORD_ID
             ids[[START, END]] = START_ID, END_ID
             self._counts.append(np.asarray(batch.counts, np.int64))
-            self._append(ids[batch.ids], np.empty(0, np.int64))
+            self._append(ids[np.minimum(batch.ids, len(forms) - 1)], np.empty(0, np.int64))
 
     def end_file(self) -> None:
         self._ends.append(np.array([self._length]))

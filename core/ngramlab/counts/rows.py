@@ -33,6 +33,8 @@ def add_valid_rows(sorter: Sorter, ngrams: Columns, counts: Array, order: int = 
     kept = (counts > 0) & (ngrams[-1] != START_ID)
     for column in ngrams[:-1]:
         kept &= column != END_ID
+    if len(ngrams) > 1:  # Empty documents are skipped, as they are in text.
+        kept &= (ngrams[-2] != START_ID) | (ngrams[-1] != END_ID)
     if not kept.all():
         ngrams, counts = [column[kept] for column in ngrams], counts[kept]
     sorter.add(key_columns(ngrams[-order:]), np.asarray(counts, np.int64))

@@ -43,9 +43,9 @@ _MOST_REPAIRS = 16
 class Engine:
     """Holds the workers and the cache for a ``with`` block. Its results are valid until then."""
 
-    def __init__(self, resources: Resources | None = None) -> None:
+    def __init__(self, resources: Resources | None = None, budget: Budget | None = None) -> None:
         self.resources = resources or Resources()
-        self._budget = Budget.of(self.resources)
+        self._budget = budget or Budget.of(self.resources)
         self._readers: dict[str, Callable[[], Corpus]] = {}
 
     def __enter__(self) -> Self:
@@ -54,6 +54,11 @@ class Engine:
             stack.enter_context(cache.in_use(self.resources.cache_limit))
             with chosen.blamed():
                 executor = stack.enter_context(chosen.start(self._budget.workers))
+            if chosen.uses_processes and not executor.submit(cache.root.is_dir).result():
+                fix = "choose a --cache-dir on a file system that all machines share."
+                raise InputError(
+                    "the workers cannot see the cache", file=cache.root.parent, fix=fix
+                )
             self.workshop = Workshop(cache, self._budget, executor)
             self._stack = stack.pop_all()
         return self

@@ -1,17 +1,148 @@
-from dataclasses import dataclass
+"""What a job will take of memory and disk, projected from a sample of its corpus."""
+
+import io
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import numpy as np
+
+from ngramlab.corpus.inputs import Inputs
+from ngramlab.corpus.interning import Interner
+from ngramlab.corpus.scan import batches_of
+from ngramlab.corpus.segments import SegmentWriter, as_tokens
+from ngramlab.corpus.vocabulary import load_words
+from ngramlab.errors import InputError
+from ngramlab.files.sources import Piece, Source
+from ngramlab.interfaces.reader import Reader
+from ngramlab.model.levels import SPOOLED_TOP_BLOCKS
+from ngramlab.model.weighting import needs_context_probability
+from ngramlab.spec.model import ModelSpec
+from ngramlab.storage.arrays import ArrayFile
+from ngramlab.storage.budget import MIB
+from ngramlab.storage.merging import count_rows
+from ngramlab.storage.workshop import Workshop
+
+_SAMPLE_BYTES, _SAMPLE_PLACES = 24 * MIB, 12
+#: Distinct n-grams per token, by length, as in a few tens of millions of tokens of German.
+_DISTINCT = (0, 0.01, 0.12, 0.45, 0.75, 0.9, 0.95)
+#: Bytes of a row: in a run for each of its words, in a spool, in the exchange, and as a result.
+_RUN, _SPOOLED, _SENT, _VALUE = 1.3, 14, 15, 28
+#: No corpus needs more disk than this many times its files, so most are never sampled.
+_MOST_GROWTH = 100
 
 
 @dataclass(frozen=True)
 class Needs:
+    #: Tokens of a text, or rows of counts.
     tokens: int
     types: int
+    #: The smallest budget that the vocabulary allows.
     memory: int
     disk: int
 
 
-def check_disk(w, i):
-    pass
+@dataclass(frozen=True)
+class _Watched(Source):
+    """A file that tells how far it has been read, in bytes as stored."""
+
+    opened: list[io.BufferedReader] = field(default_factory=list, compare=False)
+
+    @contextmanager
+    def stored(self) -> Iterator[io.BufferedReader]:
+        with super().stored() as file:
+            self.opened.append(file)
+            yield file
+
+    def position(self) -> int:
+        return sum(file.tell() for file in self.opened if not file.closed and file.seekable())
 
 
-def estimate_needs(w, i, m):
-    raise NotImplementedError
+def _sample(inputs: Inputs, reader: Reader, segments: SegmentWriter) -> int:
+    """Read from places all over the corpus, and return how many stored bytes that was."""
+    places = min(
+        len(inputs.sources),
+        max(_SAMPLE_PLACES, _SAMPLE_BYTES * len(inputs.sources) // (inputs.bytes + 1)),
+    )
+    share, read = _SAMPLE_BYTES // places, 0
+    for number in np.linspace(0, len(inputs.sources) - 1, places).astype(int):
+        source = inputs.sources[number]
+        pieces = reader.split(source, share // _SAMPLE_PLACES + MIB)
+        if len(pieces) > 1:
+            chosen = pieces[:: -(-len(pieces) * MIB // share)]
+            read += source.size * len(chosen) // len(pieces)
+            for piece in chosen:
+                _read(inputs, reader, piece, segments, None)
+        else:
+            watched = _Watched(source.path, source.size, source.member)
+            read += _read(inputs, reader, Piece(watched), segments, share) or source.size
+    return read
+
+
+def _read(
+    inputs: Inputs, reader: Reader, piece: Piece, segments: SegmentWriter, most: int | None
+) -> int:
+    batches = batches_of(reader, piece)
+    if reader.yields == "texts" and inputs.rules.cutter.needs_documents:
+        batches = as_tokens(batches, inputs.rules)
+    for batch in batches:
+        segments.add(batch)
+        if most and isinstance(piece.source, _Watched) and piece.source.position() >= most:
+            return piece.source.position()
+    return 0
+
+
+def _project(workshop: Workshop, inputs: Inputs, reader: Reader) -> tuple[int, int]:
+    with workshop.scratch(uuid4().hex, "a sample", "") as job:
+        segments = SegmentWriter(job.folder / "sample", inputs.rules, job.budget)
+        growth = max(inputs.bytes / max(_sample(inputs, reader, segments), 1), 1)
+        words, tokens, ids, counts = Interner(), 0, [np.empty(0, np.uint32)], [np.empty(0)]
+        for path in job.paths(segments.finish()):
+            tokens += ArrayFile(path).shape("ids")[0]
+            ids.append(words.number(load_words(path)))
+            counts.append(ArrayFile(path)["frequency"])
+    frequency = np.bincount(np.concatenate(ids), np.concatenate(counts))
+    # A vocabulary grows with the power of the corpus size that is its share of hapaxes.
+    types = len(words) * growth ** float(np.mean(frequency <= 1)) if len(words) else 0
+    if (key := reader.key()) is not None:
+        types = sum(len(part.forms) for part in key)
+    return int(tokens * growth), int(types)
+
+
+def estimate_needs(workshop: Workshop, inputs: Inputs, models: Sequence[ModelSpec]) -> Needs:
+    if inputs.reader:
+        tokens, types = _project(workshop, inputs, inputs.reader)
+    else:
+        runs = [
+            folder / name
+            for folder, s in inputs.stores.items()
+            for fold in s.folds
+            for name in fold
+        ]
+        tokens, types = count_rows(runs), sum(store.ids for store in inputs.stores.values())
+    kept, passing = 4.0 * tokens * inputs.has_text, 4.0 * tokens * inputs.has_text
+    for order, _, _ in {(model.order, model.direction, model.shuffled) for model in models}:
+        rows = tokens * (_DISTINCT[order] if inputs.has_text else 1)
+        kept += rows * order * _RUN * (len(inputs.stores) != 1)
+        shorter = rows * sum(_DISTINCT[2:order]) / _DISTINCT[order]
+        top = rows if rows <= SPOOLED_TOP_BLOCKS * workshop.budget.block_rows else 0
+        sent = shorter * _SENT * any(map(needs_context_probability, models))
+        passing = max(passing, (shorter + top) * _SPOOLED + sent + types * _VALUE * 4)
+    disk = kept + passing + types * _VALUE * (len(models) + 1)
+    return Needs(tokens, types, workshop.budget.memory_for(types), int(disk))
+
+
+def check_disk(workshop: Workshop, inputs: Inputs) -> None:
+    """Refuse a corpus whose counts would clearly not fit in the cache's folder."""
+    free = shutil.disk_usage(workshop.cache.root).free
+    if inputs.bytes * _MOST_GROWTH > free and inputs.reader:
+        needed = estimate_needs(workshop, inputs, [ModelSpec()]).disk
+        # The projection is rough, and a run that does fill the disk can be resumed.
+        if needed > 1.5 * free:
+            raise InputError(
+                f"this corpus needs about {needed / 1e6:,.0f} MB of disk, but {free / 1e6:,.0f} MB are free",
+                file=workshop.cache.root.parent,
+                fix="free some space, as with `ngramlab cache clear`, or choose another --cache-dir.",
+            )

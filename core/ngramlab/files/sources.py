@@ -37,19 +37,25 @@ class Source:
         return _unpacked((self.member or self.path.name).rpartition("/")[2].lower())
 
     @contextmanager
+    def stored(self) -> Iterator[io.BufferedReader]:
+        """Open the bytes as they are stored."""
+        try:
+            if self.member:
+                file = as_file(archive_at(self.path).chunks(self.member))
+            else:
+                file = io.BufferedReader(io.FileIO(self.path), HEAD)
+        except OSError as error:
+            raise unreadable(self, error) from error
+        with file:
+            yield file
+
+    @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
         """Open the decompressed bytes, which can seek only if the file is a plain one.
 
         A damaged or unreadable file raises ``InputError``.
         """
-        try:
-            if self.member:
-                stored = as_file(archive_at(self.path).chunks(self.member))
-            else:
-                stored = io.BufferedReader(io.FileIO(self.path), HEAD)
-        except OSError as error:
-            raise unreadable(self, error) from error
-        with stored, decompressed(stored, self) as file:
+        with self.stored() as stored, decompressed(stored, self) as file:
             yield file
 
 

@@ -82,7 +82,8 @@ class Component(Settings):
     @model_serializer
     def _as_mapping(self, _: SerializationInfo) -> dict[str, Any]:
         return {"type": self.name} | {
-            field: getattr(self, field) for field in type(self).model_fields
+            field.alias or name: getattr(self, name)
+            for name, field in type(self).model_fields.items()
         }
 
     @contextmanager

@@ -18,6 +18,10 @@ class Executor(Component):
     #: Whether workers are processes of their own, each with its own libraries and vocabulary.
     uses_processes: ClassVar[bool] = False
 
+    def cluster(self) -> tuple[int, int | None] | None:
+        """For workers on other machines, say how many tasks they take, and each one's bytes."""
+        return None
+
     @abstractmethod
     def start(self, workers: int) -> AbstractContextManager[futures.Executor]:
         """Start the workers, and stop them on leaving the context."""

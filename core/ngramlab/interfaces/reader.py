@@ -103,8 +103,12 @@ class Reader(Component):
     needs_paths: ClassVar[bool] = True
 
     def select(self, sources: list[Source]) -> list[Source]:
-        """Choose, in order, which of the files found are the corpus."""
-        return sources
+        """Choose, in order, which of the files found are the corpus: by default all but READMEs and
+        the like, and of a folder only those with one of the ``suffixes``, if it has any.
+        """
+        from ngramlab.files.formats import select_files
+
+        return select_files(sources, self.suffixes)
 
     def settle(self, sources: list[Source]) -> Self:
         """Return a copy with any settings filled in that only the files can tell."""

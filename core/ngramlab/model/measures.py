@@ -72,7 +72,7 @@ def _passes(levels: Levels, models: Sequence[ModelSpec]) -> Iterator[list[ModelS
     group: list[ModelSpec] = []
     for model in models:
         own, shared = _vector_bytes(levels, [*group, model])
-        too_large = own * budget.workers + shared > budget.vector_bytes and ids > budget.block_rows
+        too_large = own * budget.sharing + shared > budget.vector_bytes and ids > budget.block_rows
         if group and (too_large or len(group) == most):
             yield group
             group = []

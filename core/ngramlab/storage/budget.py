@@ -35,20 +35,29 @@ class Budget:
     total: int
     overhead: int
     workers: int
+    #: How many of the workers share ``total``: all of them here, but one on a cluster.
+    sharing: int
     task_bytes: int
 
     @classmethod
     def of(cls, resources: Resources) -> Self:
         """Share out the memory, among fewer workers if it is too little for all."""
-        total = int(resources.memory)
-        own_process = _PROCESS_BYTES if resources.executor.uses_processes else 0
+        total, executor = int(resources.memory), resources.executor
+        with executor.blamed():
+            cluster = executor.cluster()
+        if cluster:
+            total = min(total, cluster[1] or total)
+        own_process = _PROCESS_BYTES if executor.uses_processes and not cluster else 0
         worker_bytes = own_process + _SMALLEST_TASK_BYTES * 4 // 3
-        workers = min(resources.workers, (total - _PROCESS_BYTES) // worker_bytes)
-        if workers < 1:
+        sharing = min(1 if cluster else resources.workers, (total - _PROCESS_BYTES) // worker_bytes)
+        if sharing < 1:
             raise _refuse(_PROCESS_BYTES + worker_bytes, total, "ngramlab needs")
-        overhead = _PROCESS_BYTES + workers * own_process
-        share = (total - overhead) * 3 // 4 // workers
-        return cls(total, overhead, workers, min(share, _LARGEST_TASK_BYTES))
+        workers = sharing
+        if cluster:
+            workers = resources.workers if "workers" in resources.model_fields_set else cluster[0]
+        overhead = _PROCESS_BYTES + sharing * own_process
+        share = (total - overhead) * 3 // 4 // sharing
+        return cls(total, overhead, workers, sharing, min(share, _LARGEST_TASK_BYTES))
 
     def memory_for(self, types: int) -> int:
         """Return the smallest budget for a vocabulary."""
@@ -61,11 +70,12 @@ class Budget:
     @property
     def vector_bytes(self) -> int:
         """What arrays with an entry per word may take while merge buffers are held."""
-        return self.total - self.overhead - self.workers * self.merge_bytes
+        return self.total - self.overhead - self.sharing * self.merge_bytes
 
     def at_once(self, own_bytes: int, shared_bytes: int = 0) -> int:
         """Say how many tasks fit that each hold such arrays."""
-        return _clip((self.vector_bytes - shared_bytes) // max(own_bytes, 1), 1, self.workers)
+        fitting = _clip((self.vector_bytes - shared_bytes) // max(own_bytes, 1), 1, self.sharing)
+        return self.workers * fitting // self.sharing
 
     def piece_bytes(self, corpus_bytes: int) -> int:
         """Give each worker a few large pieces, since every piece builds its own vocabulary."""

@@ -1,9 +1,10 @@
 """What runs the engine's tasks."""
 
 import ngramlab
+from ngramlab_plugins.executors.dask import Dask
 from ngramlab_plugins.executors.threads import Threads
 
 
 @ngramlab.hookimpl
 def ngramlab_components() -> list[type[ngramlab.Component]]:
-    return [Threads]
+    return [Threads, Dask]

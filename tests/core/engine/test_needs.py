@@ -1,0 +1,34 @@
+"""Projections from a sample, and the refusal of a run that cannot fit."""
+
+import gzip
+import shutil
+
+import pytest
+from support.engines import engine_with, lines_corpus, zipf_documents
+
+from ngramlab import InputError
+from ngramlab.engine import needs
+from ngramlab.spec.corpus import CorpusSpec
+from ngramlab.spec.model import ModelSpec
+
+DOCUMENTS = zipf_documents(3000, 5000, 1000)
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_sample_projects_the_tokens_and_types(tmp_path, monkeypatch, compressed):
+    monkeypatch.setattr(needs, "_SAMPLE_BYTES", 2**20)
+    path = lines_corpus(tmp_path / "a.txt", DOCUMENTS).paths[0]
+    if compressed:
+        path = tmp_path / "b.txt.gz"
+        path.write_bytes(gzip.compress((tmp_path / "a.txt").read_bytes(), 1))
+    with engine_with() as engine:
+        projected = engine.needs(CorpusSpec(paths=path, reader="lines"), [ModelSpec()])
+    assert projected.tokens == pytest.approx(sum(map(len, DOCUMENTS)), rel=0.2)
+    assert projected.types == pytest.approx(5000, rel=0.1)
+
+
+def test_a_run_that_cannot_fit_on_the_disk_says_so_first(tmp_path, monkeypatch):
+    nearly_full = shutil.disk_usage(tmp_path)._replace(free=10**6)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
+    with engine_with() as engine, pytest.raises(InputError, match="1 MB are free"):
+        engine.read(lines_corpus(tmp_path / "a.txt", DOCUMENTS))

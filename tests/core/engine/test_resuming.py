@@ -1,0 +1,81 @@
+"""A run that is killed, or finds the disk full, goes on to the same numbers."""
+
+import errno
+import itertools
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
+from support.plain_model import PlainModel, count_ngrams
+
+from ngramlab.storage import arrays
+
+DOCUMENTS = zipf_documents(40, 60, 100)
+MODEL = {"order": 4, "smoothing": "witten-bell", "weighting": "model", "min_count": 2}
+EXPECTED = PlainModel(count_ngrams(DOCUMENTS, 4), "witten-bell", 2).values("model")
+KILLED_RUN = f"""
+import itertools, os, signal, sys
+from support.engines import CorpusSpec, engine_with, measured
+from ngramlab.storage.arrays import ArrayWriter
+writes, append = itertools.count(), ArrayWriter.append
+def dying(self, data):
+    if next(writes) == int(sys.argv[3]):
+        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+    return append(self, data)
+ArrayWriter.append = dying
+with engine_with(50_000, cache_dir=sys.argv[2], workers=2) as engine:
+    spec = CorpusSpec(paths=sys.argv[1], reader="lines", tokenizer="whitespace", folds=2)
+    measured(engine, engine.read(spec), **{MODEL})
+"""
+
+
+@pytest.fixture
+def spec(tmp_path):
+    return lines_corpus(tmp_path / "a.txt", DOCUMENTS, folds=2)
+
+
+def attempt(spec, cache, fail_at=None, failure=None):
+    """Run the job, and return its values and how many arrays it wrote."""
+    writes, append = itertools.count(), arrays.ArrayWriter.append
+
+    def counted(self, data):
+        if next(writes) == fail_at:
+            raise failure
+        return append(self, data)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(arrays.ArrayWriter, "append", counted)
+        with engine_with(50_000, cache_dir=cache, workers=2) as engine:
+            return measured(engine, engine.read(spec), **MODEL), next(writes)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_full_disk_or_ctrl_c_loses_only_unfinished_pieces(spec, tmp_path, seed):
+    undisturbed, writes = attempt(spec, tmp_path / "undisturbed")
+    point = random.Random(seed).randrange(writes // 3, writes)
+    failure = KeyboardInterrupt() if seed % 2 else OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    with pytest.raises(type(failure)):
+        attempt(spec, tmp_path / "cache", point, failure)
+    resumed, writes_left = attempt(spec, tmp_path / "cache")
+    assert resumed == undisturbed
+    assert writes_left < writes - point // 2
+    assert_same_values(resumed, EXPECTED)
+
+
+def test_a_run_killed_again_and_again_ends_with_the_same_numbers(spec, tmp_path):
+    undisturbed, writes = attempt(spec, tmp_path / "undisturbed")
+    rng, cache = random.Random(1), tmp_path / "cache"
+    for _ in range(5):
+        arguments = [spec.paths[0], cache, str(rng.randrange(writes // 12, writes // 5))]
+        tests = Path(__file__).parents[2]
+        killed = subprocess.run(
+            [sys.executable, "-c", KILLED_RUN, *arguments], cwd=tests, capture_output=True
+        )
+        assert killed.returncode and not killed.stderr
+    resumed, writes_left = attempt(spec, cache)
+    assert resumed == undisturbed
+    assert writes_left < writes * 0.8

@@ -1,0 +1,60 @@
+"""Sorting, coding and merging against Python's own sort and dictionaries."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ngramlab import InputError, Resources
+from ngramlab.storage.budget import Budget
+from ngramlab.storage.keys import Layout
+from ngramlab.storage.merging import balanced_spans, merged
+from ngramlab.storage.runs import Sorter
+
+
+@given(
+    columns=st.sampled_from([1, 3, 6]),
+    ids=st.sampled_from([3, 256, 257, 2**21, 108_000_000, 2**32]),
+    parts=st.integers(1, 5),
+    seed=st.integers(0, 99),
+)
+def test_spilled_runs_merge_to_the_sorted_sums(tmp_path_factory, columns, ids, parts, seed):
+    rng, folder, layout = (
+        np.random.default_rng(seed),
+        tmp_path_factory.mktemp("runs"),
+        Layout(columns, ids),
+    )
+    keys = rng.choice([0, 1, ids // 2, ids - 1], (300, columns)).astype(np.uint32)
+    counts = rng.choice([1, 255, 256, 2**40], 300)
+    sorter = Sorter(folder / "a", layout, Budget(0, 0, 1, 1, task_bytes=4000))
+    sorter.add(list(keys.T), counts)
+    runs = [folder / name for name in sorter.finish()]
+
+    actual = [
+        (tuple(key), count)
+        for span in balanced_spans(runs, layout, parts)
+        for rows in merged([runs], layout, span, step_rows=8)
+        for *key, count in zip(
+            *(layout.column(rows, c).tolist() for c in range(columns)),
+            rows[:, -1].tolist(),
+            strict=True,
+        )
+    ]
+
+    expected = Counter()
+    for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
+        expected[tuple(key)] += count
+    assert len(runs) > 1
+    assert actual == sorted(expected.items())
+
+
+def test_a_small_budget_is_refused_with_a_figure_that_suffices():
+    with pytest.raises(InputError, match="--memory") as refusal:
+        Budget.of(Resources(memory="2GB", workers=2)).admit(108_000_000)
+    enough = refusal.value.fix.split()[2]
+    Budget.of(Resources(memory=enough, workers=2)).admit(108_000_000)
+    Budget.of(Resources(memory="16GB", workers=2)).admit(108_000_000)
+    with pytest.raises(InputError, match="at least"):
+        Budget.of(Resources(memory="100MB"))
