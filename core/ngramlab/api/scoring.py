@@ -92,9 +92,8 @@ def score_stimuli(
         validated(TableFormat, {"header": True, **saved_as}),
         [by] if isinstance(by, str) else by,
     )
-    files = [Path(given) for given in (model, table) if isinstance(given, str | PathLike)]
     if output is not None:
-        check_output(output, files)
+        check_output(output, _files(model, table))
     model = _model(model)
     if isinstance(table, str | PathLike):
         rows = form.read_file(Path(table), [text, *by], code_page=model.rules.language.code_page)
@@ -106,6 +105,10 @@ def score_stimuli(
     if output is not None:
         write_table(Path(output), scored)
     return scored
+
+
+def _files(*given: object) -> list[Path]:
+    return [Path(one) for one in given if isinstance(one, str | PathLike)]
 
 
 def _model(given: LanguageModel | File) -> LanguageModel:
@@ -124,6 +127,7 @@ def _scorer(
     from ngramlab.engine.engine import Engine
     from ngramlab.lm.scoring import Scorer
 
+    files = _files(model)
     limits, model = as_resources(resources), _model(model)
     spec, _ = take_corpus(paths, {**dict(model.rules), "reader": reader})
     texts = checked_documents(documents, spec)
@@ -131,7 +135,7 @@ def _scorer(
     if not inputs.has_text:
         raise InputError("counts cannot be scored", fix="give the text itself.")
     if output is not None:
-        check_output(output, inputs.files)
+        check_output(output, [*files, *inputs.files])
     with Engine(limits) as engine:
         corpus = engine.read(spec, documents=texts)
         _warn([*inputs.warnings, *corpus.warnings])

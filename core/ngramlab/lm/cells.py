@@ -19,7 +19,9 @@ from ngramlab.lazy import Array, Floats
 #: In a stream of ids: nothing is known of what came before.
 NOTHING = 0xFFFFFFFF
 #: Words that are looked up together, so that their cache misses overlap.
-BATCH = 128
+BATCH = 48
+#: The columns of a workspace, which has a row for each word of a batch. ``_ACTIVE`` lists rows.
+FOUND, UNSEEN, _REACH, _ACTIVE, _WORD, _TABLE, _SLOTS, _SLOT, WORK_COLUMNS = range(9)
 #: Tables up to this size lie in a cache line or two, and need no empty slots.
 _FULL_UP_TO = 3
 _ZERO, _ONE, _HALF = np.uint64(0), np.uint64(1), np.uint64(32)
@@ -62,14 +64,20 @@ def fill(
 
 
 @kernel
-def find(
-    cells: Array, table: np.uint64, slots: np.uint64, word: np.uint64, mask: np.uint64
-) -> np.uint64:
-    """Return a word's cell in a table, or 0."""
-    slot = _home(word, slots)
+def _aim(cells: Array, work: Array, k: np.uint64, table: np.uint64, slots: np.uint64) -> None:
+    """Note where word k of the batch is to be looked for, and start fetching it."""
+    slot = _home(work[k, _WORD], slots)
+    work[k, _TABLE], work[k, _SLOTS], work[k, _SLOT] = table, slots, slot
+    prefetch(cells, np.int64(table + slot))
+
+
+@kernel
+def _find(cells: Array, work: Array, k: np.uint64, mask: np.uint64) -> np.uint64:
+    """Return the cell that ``_aim`` was after, or 0."""
+    slot, slots = work[k, _SLOT], work[k, _SLOTS]
     for _ in range(slots):
-        cell: np.uint64 = cells[table + slot]
-        if (cell == _ZERO) | (cell & mask == word):
+        cell: np.uint64 = cells[work[k, _TABLE] + slot]
+        if (cell == _ZERO) | (cell & mask == work[k, _WORD]):
             return cell
         slot = slot + _ONE if slot + _ONE < slots else _ZERO
     return _ZERO
@@ -81,46 +89,39 @@ def descend(
 ) -> None:
     """Find the contexts of a batch of words: ``nodes[d, k]`` has d + 1 words.
 
-    It leaves in ``work[0]`` the length of the longest one found; in ``work[1]`` a limit to that
-    which counts a run of STARTs as one; and in ``work[2]`` whether a longer one was asked for.
+    It leaves in ``work`` the length of the longest one ``FOUND``, and whether a longer one was
+    ``UNSEEN``. ``_REACH`` is a limit to that length which counts a run of STARTs as one.
     """
-    shift = np.uint64(bits)
+    shift, count = np.uint64(bits), np.uint64(len(at))
     mask = (_ONE << shift) - _ONE
-    found, reach, unseen, active, words = work[0], work[1], work[2], work[3], work[4]
-    count = 0
-    for k in range(len(at)):
-        found[k] = reach[k] = unseen[k] = 0
-        words[k], active[k] = END_ID, k
-        count += len(nodes) > 0
-    for depth in range(len(nodes)):
-        waiting, count = count, 0
+    for k in range(count):
+        work[k, FOUND] = work[k, UNSEEN] = work[k, _REACH] = _ZERO
+        work[k, _WORD], work[k, _ACTIVE] = END_ID, k
+    for depth in range(np.uint64(len(nodes))):
+        waiting, count = count, _ZERO
         for i in range(waiting):
-            k = active[i]
-            if words[k] != START_ID:
-                word = np.uint64(ids[np.uint64(at[k] - 1 - depth)])
-                words[k] = word * np.uint64(word != END_ID)
-                reach[k] += _ONE
-            active[count] = k
-            count += words[k] != NOTHING
+            k = work[i, _ACTIVE]
+            if work[k, _WORD] != START_ID:
+                word = np.uint64(ids[np.uint64(at[k]) - _ONE - depth])
+                work[k, _WORD] = word * np.uint64(word != END_ID)
+                work[k, _REACH] += _ONE
+            work[count, _ACTIVE] = k
+            count += np.uint64(work[k, _WORD] != NOTHING)
             if depth:
-                node = nodes[depth - 1, k]
-                table = node + np.uint64(2) + (cells[node] & mask)
-                prefetch(cells, np.int64(table + _home(words[k], cells[node + _ONE])))
-        waiting, count = count, 0
+                node = nodes[depth - _ONE, k]
+                _aim(cells, work, k, node + np.uint64(2) + (cells[node] & mask), cells[node + _ONE])
+        waiting, count = count, _ZERO
         for i in range(waiting):
-            k = active[i]
+            k = work[i, _ACTIVE]
             if depth:
-                node = nodes[depth - 1, k]
-                table = node + np.uint64(2) + (cells[node] & mask)
-                child = find(cells, table, cells[node + _ONE], words[k], mask)
-                node = (node - (child >> shift)) * np.uint64(child != _ZERO)
+                child = _find(cells, work, k, mask)
+                node = (nodes[depth - _ONE, k] - (child >> shift)) * np.uint64(child != _ZERO)
             else:
-                node = roots[words[k]]
+                node = roots[work[k, _WORD]]
             prefetch(cells, np.int64(node))
-            nodes[depth, k], unseen[k] = node, node == _ZERO
-            found[k] += np.uint64(node != _ZERO)
-            active[count] = k
-            count += node != _ZERO
+            nodes[depth, k], work[k, UNSEEN], work[count, _ACTIVE] = node, node == _ZERO, k
+            work[k, FOUND] += np.uint64(node != _ZERO)
+            count += np.uint64(node != _ZERO)
 
 
 @kernel
@@ -142,29 +143,30 @@ def look_up(
     A context that the tree lacks has the back-off weight ``unseen_context``.
     """
     mask = (_ONE << np.uint64(bits)) - _ONE
-    found, reach, unseen, active, words = work[0], work[1], work[2], work[3], work[4]
     for first in range(0, len(at), BATCH):
-        some = at[first : first + BATCH]
-        weight, length = probability[first:], matched[first:]
+        some, weight, length = at[first : first + BATCH], probability[first:], matched[first:]
+        size = np.uint64(len(some))
         descend(cells, roots, bits, ids, some, nodes, work)
-        for k in range(len(some)):
-            words[k], length[k] = ids[np.uint64(some[k])], 0
-            weight[k] = unseen_context if unseen[k] else 1.0
-        for depth in range(len(nodes), 0, -1):
-            head, count = np.uint64(1 + (depth < len(nodes))), 0
-            for k in range(len(some)):
-                active[count] = k
-                count += (length[k] == 0) & (np.int64(found[k]) >= depth)
+        for k in range(size):
+            work[k, _WORD], length[k] = ids[np.uint64(some[k])], 1
+            weight[k] = unseen_context if work[k, UNSEEN] else 1.0
+        for shorter in range(len(nodes)):
+            level, count = np.uint64(len(nodes) - 1 - shorter), _ZERO
+            for k in range(size):
+                work[count, _ACTIVE] = k
+                count += np.uint64((length[k] == 1) & (work[k, FOUND] > level))
             for i in range(count):
-                node = nodes[depth - 1, active[i]]
-                prefetch(cells, np.int64(node + head + _home(words[active[i]], cells[node] & mask)))
+                k = work[i, _ACTIVE]
+                node = nodes[level, k]
+                _aim(cells, work, k, node + np.uint64(1 + (shorter > 0)), cells[node] & mask)
             for i in range(count):
-                j = active[i]
-                node = nodes[depth - 1, j]
-                row = find(cells, node + head, cells[node] & mask, words[j], mask)
-                weight[j] *= np.uint64((row if row else cells[node]) & ~mask).view(np.float64)
-                length[j] = (min(depth, np.int64(reach[j])) + 1) * (row != _ZERO)
-        for k in range(len(some)):
-            if not length[k]:
-                weight[k] *= unigrams[words[k]]
-                length[k] = 1
+                k = work[i, _ACTIVE]
+                factor = _find(cells, work, k, mask)
+                if factor:
+                    length[k] = min(level + _ONE, work[k, _REACH]) + _ONE
+                else:
+                    factor = cells[nodes[level, k]]
+                weight[k] *= np.uint64(factor & ~mask).view(np.float64)
+        for k in range(size):
+            if length[k] == 1:
+                weight[k] *= unigrams[work[k, _WORD]]

@@ -14,8 +14,10 @@ from ngramlab.lm.arpa_writing import with_every_line, write_arpa
 from ngramlab.lm.loading import load_tree
 from ngramlab.lm.model import LanguageModel
 from ngramlab.lm.training import Training, write_model
+from ngramlab.lm.tree import Tree
 from ngramlab.model.table import Table
 from ngramlab.spec.model import ModelSpec
+from ngramlab.storage.fingerprints import file_state
 from ngramlab.storage.tasks import Job
 
 
@@ -42,7 +44,7 @@ def check_request(smoother: Smoother, unknown: bool, output: Path | None) -> Non
 def make_model(
     engine: Engine, corpus: Corpus, spec: ModelSpec, unknown: bool, output: Path | None
 ) -> tuple[LanguageModel, list[str]]:
-    """Return the model, read from ``output`` only when used, and the smoother's warnings."""
+    """Return the model and the smoother's warnings. ARPA is read back only if it is queried."""
     ending = output and model_file.arpa_ending(output)
 
     def work(job: Job, corpus: Corpus, counts: CountedFolds) -> tuple[LanguageModel, list[str]]:
@@ -55,11 +57,18 @@ def make_model(
                 write_arpa(job, corpus, training, draft, compressed=ending.endswith(".gz"))
             else:
                 write_model(job, corpus, training, draft)
-        if output:
-            model = LanguageModel(partial(load_tree, path.absolute()))
+        if ending:
+            model = LanguageModel(partial(_unchanged, path.absolute(), file_state(path.absolute())))
         else:
-            tree = model_file.read(path, mapped=False)
+            tree = model_file.read(path, mapped=bool(output))
             model = LanguageModel(lambda: tree)
         return model, sorted(training.fit.splitter.warnings)
 
     return engine.work_on_counts(corpus, spec, ("train", unknown, ending), work)
+
+
+def _unchanged(path: Path, state: object) -> Tree:
+    if not path.exists() or file_state(path) != state:
+        cause = "this file has changed since the model was trained into it"
+        raise InputError(cause, file=path, fix="open it with `ngramlab.load_model`.")
+    return load_tree(path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -97,6 +97,8 @@ class LanguageModel:
         if isinstance(ngrams, str):
             raise InputError("this is one text, not a list of n-grams", fix="write [text].")
         given: list[Any] = list(ngrams)
+        if not all(issubclass(kind, Sized) for kind in set(map(type, given))):
+            raise InputError("an n-gram must be text or a list of words")
         kinds = {issubclass(kind, str) for kind in set(map(type, given))}
         if kinds == {True}:
             lists = self._cut(given)
@@ -172,7 +174,11 @@ class LanguageModel:
             forms = pa.nulls(1)
         if forms.null_count or pc.any(pc.equal(pc.binary_length(forms), 0)).as_py():
             raise InputError("a word must be a string with text, ngramlab.START or ngramlab.END")
-        ids[ids == NOTHING] = ids_of(self.tree, self.rules, forms)
+        ids[ids == NOTHING] = found = ids_of(self.tree, self.rules, forms)
+        unknown = forms.filter(found == self.tree.header.unknown)
+        if len(spaced := unknown.filter(pc.match_substring(unknown, " "))):
+            cause = f"`{spaced[0].as_py()}` is several words, or has spaces around it"
+            raise InputError(cause, fix="cut it with the model's `tokenize`.")
         return ids.astype(np.uint32)
 
     def _words(self, ids: Array) -> list[Word]:

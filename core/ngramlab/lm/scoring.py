@@ -85,14 +85,14 @@ class Scorer:
         ascending = corpus.alphabetical()
         self._ids[ascending] = tree.vocabulary.find(corpus.forms(ascending), tree.header.unknown)
         self._is_unknown = ~tree.known[self._ids]
+        self._places = np.arange(min(len(self._stream), budget.page_tokens) + tree.header.order)
         self.total = Score()
 
     def _score(self, start: int, stop: int) -> _Page:
         lead = self._tree.header.order - 1
         tokens = np.concatenate(list(self._stream.pieces(start - lead, stop)))
-        probability, matched = self._tree.look_up(
-            self._ids.take(tokens), np.arange(lead, len(tokens))
-        )
+        ids = self._ids[tokens]
+        probability, matched = self._tree.look_up(ids, self._places[lead : len(ids)])
         tokens, bits = tokens[lead:], surprisal(probability)
         unknown = self._is_unknown.take(tokens)
         score = Score(

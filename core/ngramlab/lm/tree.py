@@ -46,7 +46,7 @@ class Tree:
 
     def _workspace(self) -> tuple[Array, Array]:
         nodes = np.zeros((self.header.order - 1, cells.BATCH), np.uint64)
-        return nodes, np.zeros((5, cells.BATCH), np.uint64)
+        return nodes, np.zeros((cells.BATCH, cells.WORK_COLUMNS), np.uint64)
 
     def look_up(self, ids: Array, at: Array) -> tuple[Floats, Array]:
         """Return the probability of each ``ids[at]``, and the order that matched.
@@ -73,7 +73,7 @@ class Tree:
         (nodes, work), end = self._workspace(), np.array([len(context)])
         arrays = read_only(self.cells), read_only(self.roots)
         cells.descend(*arrays, self._bits, context, end, nodes, work)
-        found, _, unseen = work[:3, 0].tolist()
+        found, unseen = work[0, [cells.FOUND, cells.UNSEEN]].tolist()
         if unseen and not self.header.backs_off:
             return np.where(self.known, np.nan, 0)
         probability, mask = self.unigrams * self.known, np.uint64((1 << self._bits) - 1)
@@ -89,4 +89,5 @@ class Tree:
 def surprisal(probability: Floats) -> Floats:
     """Return bits: infinite for a probability of 0, and never -0."""
     with np.errstate(divide="ignore"):
-        return 0.0 - np.log2(probability)
+        logs = np.log2(probability)
+    return np.subtract(0.0, logs, out=logs)

@@ -1,0 +1,183 @@
+import gzip
+from math import log2, log10
+
+import ngramlab
+import pytest
+from ngramlab import END, START, InputError
+from numpy.testing import assert_allclose
+from support import plain_model
+from support.engines import zipf_documents
+from support.exact_smoothing import SMOOTHERS, UNKNOWN, WORKED, ExactModel, public
+from support.plain_model import count_ngrams
+from support.trained import load_model, score, trained
+
+#: `Tee kalt` is neither listed nor a context, though a longer context ends in it.
+FOREIGN = """\
+Made by another tool.
+
+\\data\\
+ngram 1=5
+ngram 2=3
+ngram 3=2
+ngram 4=1
+
+\\1-grams:
+-99\t<s>\t-0.5
+-0.7\t</s>
+-0.4\tTee\t0.25
+-0.6\tkalt\t-0.125
+-0.8\tgrün
+
+\\2-grams:
+-0.3\t<s> Tee\t-0.1
+-1\t<s> <s>\t-3
+-0.2\tkalt grün\t-0.75
+
+\\3-grams:
+-0.15\t<s> Tee kalt\t-2e-1
+-0.05\tkalt grün </s>
+
+\\4-grams:
+-0.01\t<s> Tee kalt grün
+
+\\end\\
+"""
+ANSWERS = {
+    (START, "Tee"): -0.3,
+    (START, "kalt"): -0.5 - 0.6,
+    (START, "Tee", "Tee"): -0.1 + 0.25 - 0.4,
+    (START, "Tee", "kalt", "grün"): -0.01,
+    (START, "Tee", "kalt", END): -0.2 - 0.125 - 0.7,
+    ("Tee", "kalt", "grün"): -0.2,
+    ("Tee", "kalt", "grün", "Tee"): -0.75 - 0.4,
+}
+
+
+def lines_of(path):
+    """Read ARPA in the plainest way: log10 probability and back-off by n-gram."""
+    text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    rows = [line.split("\t") for line in text.decode().split("\n") if "\t" in line]
+    lines = {tuple(r[1].split(" ")): (float(r[0]), float([*r, 0][2])) for r in rows}
+    assert len(lines) == len(rows)
+    return lines
+
+
+def backed_off(lines, gram):
+    if gram in lines:
+        return lines[gram][0]
+    return lines.get(gram[:-1], (0, 0))[1] + backed_off(lines, gram[1:])
+
+
+def assert_is_the_oracle(path, oracle, grams):
+    lines = lines_of(path)
+    assert all(gram[:-1] in lines and gram[1:] in lines for gram in lines if len(gram) > 1)
+    expected = [log10(oracle.probability(gram[-1], gram[:-1])) for gram in grams]
+    names = {plain_model.START: "<s>", plain_model.END: "</s>"}
+    spelt = [[names.get(w, w if (w,) in lines else "<unk>") for w in gram] for gram in grams]
+    single = [tuple(gram[max(gram.count("<s>") - 1, 0) :]) for gram in spelt]
+    assert_allclose([backed_off(lines, gram) for gram in single], expected, atol=1e-6)
+    bits = load_model(path).surprisals(map(public, grams))
+    assert_allclose(bits / -log2(10), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", SMOOTHERS[1:])
+@pytest.mark.parametrize(("order", "min_count"), [(1, 1), (2, 2), (3, 1), (4, 2), (6, 1)])
+def test_written_files_give_the_exact_fractions(tmp_path, name, order, min_count):
+    documents, path = zipf_documents(80, 15, 9), tmp_path / ("m.arpa", "M.ARPA.gz")[order % 2]
+    trained(documents, path, order=order, smoothing=name, min_count=min_count)
+    grams = list(count_ngrams(documents[:15] + zipf_documents(20, 18, 9, seed=1), order))
+    assert_is_the_oracle(path, ExactModel(count_ngrams(documents, order), name, min_count), grams)
+
+
+@pytest.mark.parametrize("name", ["witten-bell", "kneser-ney", "katz"])
+def test_contexts_that_the_counts_give_no_row_get_one(tmp_path, name):
+    table = {"^ ^ ^ c": 2, "^ ^ a b": 3, "^ ^ ^ d": 1, "^ a c d": 2, "x y c d": 4, "b c d $": 1}
+    numbers = {word: i for i, word in enumerate("^$abcdxy")}
+    key = {"^": "«START»", "$": "«END»"}
+    rows = ["\t".join([*(str(numbers[w]) for w in g.split()), str(n)]) for g, n in table.items()]
+    (tmp_path / "fold.tsv").write_text("\n".join(rows))
+    words = "".join(f"{i}\t{key.get(w, w)}\n" for w, i in numbers.items())
+    (tmp_path / "key.tsv").write_text(words, encoding="utf-8")
+    reader = {"type": "dereko", "key": tmp_path / "key.tsv"}
+    path = tmp_path / "m.arpa"
+    ngramlab.train(tmp_path / "fold.tsv", path, reader=reader, order=4, smoothing=name)
+    markers = {"^": plain_model.START, "$": plain_model.END}
+    counts = {tuple(markers.get(w, w) for w in gram.split()): n for gram, n in table.items()}
+    texts = [[u, v, w, "d"] for u in "acx" for v in "bcy" for w in ("c", "d", UNKNOWN)]
+    assert_is_the_oracle(path, ExactModel(counts, name), list(count_ngrams(texts, 4)))
+
+
+def test_a_word_longer_than_any_buffer_survives(tmp_path):
+    words = ["ü" * 1_500_000, "no\u00a0break", "#", "\\end\\", "-1.5"]
+    model = trained([words], tmp_path / "m.arpa", smoothing="ppm-a", order=2, unknown=False)
+    assert model.words.to_pylist() == sorted(words)
+    assert model.probability("#", words[:2]) == pytest.approx(1 / 2 + 1 / 12)
+    assert ("<unk>",) not in lines_of(tmp_path / "m.arpa")
+
+
+@pytest.mark.parametrize("word", ["<s>", "</s>", "<unk>", "new york"])
+def test_words_that_arpa_cannot_hold_are_refused(tmp_path, word):
+    with pytest.raises(InputError, match=f"has the word `{word}`"):
+        trained([["a", word, "b"]], tmp_path / "m.arpa")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_unsmoothed_model_has_no_arpa_form(tmp_path):
+    with pytest.raises(InputError, match="no ARPA form"):
+        trained(WORKED, tmp_path / "m.arpa", smoothing="ml")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.encode(),
+        lambda text: text.replace("\t", "  ").replace("=", " = ").encode(),
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("ü", "u\u0308").replace("\n\n", "\n").rstrip().encode(),
+        lambda text: gzip.compress(text.replace("-99", "-inf").encode()),
+    ],
+    ids=["plain", "spaces", "Windows", "NFD", "gzip"],
+)
+def test_another_tools_file_gives_its_answers(tmp_path, saved):
+    (tmp_path / "m.lm").write_bytes(saved(FOREIGN))
+    model = load_model(tmp_path / "m.lm")
+    assert_allclose(model.surprisals(ANSWERS) / -log2(10), list(ANSWERS.values()), atol=1e-12)
+    assert model.probabilities([["tee"], ["<s>"], ["</s>"]]).tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "line", "cause"),
+    [
+        ("ngram 2=3", "ngram 2=4", 21, "declares 4 2-grams, but has 3"),
+        ("ngram 2=3", "ngram 2=many", 5, "expected `ngram 2=`"),
+        ("-0.2\tkalt", "-0,2\tkalt", 19, "probability is not a number"),
+        ("-0.2\tkalt", "0.2\tkalt", 19, "not the log10 of a probability"),
+        ("-0.2\tkalt", "nan\tkalt", 19, "not the log10 of a probability"),
+        ("\t-0.75", " heiß", 19, "back-off weight is not a number"),
+        ("grün\t-0.75", "", 19, "expected a probability, 2 words"),
+        ("grün\t-0.75", "blau", 19, "not among the 1-grams"),
+        ("kalt grün\t-0.75", "<s> Tee", 19, "2-gram is listed twice"),
+        ("-0.8\tgrün", "-0.8\tgrün\n-1\tTee", 17, "declares 5 1-grams"),
+        ("\\3-grams:", "\\4-grams:", 21, "expected `.3-grams:`"),
+        ("\\end\\", "", None, "stops before"),
+    ],
+)
+def test_faults_are_reported_by_line(tmp_path, right, wrong, line, cause):
+    (tmp_path / "m.arpa").write_bytes(FOREIGN.replace(right, wrong).encode())
+    with pytest.raises(InputError, match=cause) as caught:
+        load_model(tmp_path / "m.arpa")
+    assert caught.value.line == line
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence", "expected"),
+    [
+        ("test", "looking on a little more loin", -1.567985),
+        ("test", "also would consider higher", -20.433368),
+        ("toy0", "a b a", -1.985539),
+        ("toy0", "b b", -2.111924),
+    ],
+)
+def test_kenlms_samples_give_their_answers(shared, name, sentence, expected):
+    total = score(shared / "samples" / "arpa" / f"{name}.arpa", documents=[sentence])
+    assert total.bits / -log2(10) == pytest.approx(expected, abs=2e-6)

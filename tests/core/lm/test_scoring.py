@@ -1,0 +1,87 @@
+from math import inf, isnan, log2
+
+import ngramlab
+import pyarrow as pa
+import pytest
+from ngramlab.lm.scoring import Scorer
+from numpy.testing import assert_allclose
+from support.engines import engine_with, lines_corpus, zipf_documents
+from support.exact_smoothing import WORKED, ExactModel
+from support.experiments import command
+from support.plain_model import END, START, count_ngrams
+from support.trained import score, score_tokens, trained
+
+
+@pytest.mark.parametrize("task_bytes", [None, 1000])
+@pytest.mark.parametrize("order", [1, 4])
+def test_tokens_and_totals_are_the_exact_fractions(tmp_path, order, task_bytes):
+    documents, text = zipf_documents(100, 20, 12), zipf_documents(12, 30, 20, seed=1)
+    oracle = ExactModel(count_ngrams(documents, order), "kneser-ney")
+    model = trained(documents, order=order, smoothing="kneser-ney")
+    with engine_with(task_bytes) as engine:
+        corpus = engine.read(lines_corpus(tmp_path / "c.txt", text))
+        scorer = Scorer(model.tree, corpus, engine.workshop.budget)
+        table, total = pa.Table.from_batches(list(scorer.batches())), scorer.total
+    rows, bits = [], []
+    for number, words in enumerate(text, 1):
+        history = (START,) * order
+        for position, word in enumerate([*words, END], 1):
+            rows.append(
+                [number, position, None if word is END else word, word not in oracle.outcomes]
+            )
+            bits.append(-log2(oracle.probability(word, history[len(history) - order + 1 :])))
+            history += (word,)
+    shown = table.select(["document", "position", "word", "unknown"]).to_pylist()
+    assert [list(row.values()) for row in shown] == rows
+    assert_allclose(table["surprisal"], bits, atol=1e-10)
+    known = [b for b, row in zip(bits, rows, strict=True) if not row[3]]
+    assert (total.documents, total.tokens, total.unknown) == (12, len(bits), len(bits) - len(known))
+    assert total.perplexity == pytest.approx(2 ** (sum(bits) / len(bits)))
+    assert total.perplexity_without_unknown == pytest.approx(2 ** (sum(known) / len(known)))
+
+
+def test_the_matched_order_counts_one_start():
+    table = score_tokens(trained(WORKED, order=4), documents=["a b a b d"])
+    assert table["matched_order"].to_pylist() == [2, 3, 4, 4, 1, 2]
+
+
+def test_an_unknown_word_is_counted_and_may_be_impossible():
+    closed = trained(["a b"], smoothing="witten-bell", order=2, unknown=False)
+    with pytest.warns(UserWarning, match="infinite: 1 of the tokens"):
+        total = score(closed, documents=["a q"])
+    assert (total.unknown, total.perplexity) == (1, inf)
+    assert total.perplexity_without_unknown == pytest.approx((2 / 3 * 1 / 3) ** -0.5)
+
+
+def test_an_unseen_context_leaves_an_unsmoothed_perplexity_undefined():
+    with pytest.warns(UserWarning, match="undefined: 2 of the tokens"):
+        assert isnan(score(trained(["a b c"], smoothing="ml"), documents=["c b"]).perplexity)
+
+
+def test_counts_are_not_scored(tmp_path):
+    store = ngramlab.count(documents=WORKED, output=tmp_path / "store")
+    with pytest.raises(ngramlab.InputError, match="counts cannot be scored"):
+        score(trained(WORKED), store)
+
+
+@pytest.mark.parametrize("name", ["m.model", "m.arpa"])
+def test_the_commands_read_text_as_the_model_did(tmp_path, name):
+    model, text = tmp_path / name, tmp_path / "text.txt"
+    text.write_text("Rain, rain.")
+    flags = ["--language=en", "--order=2", "--smoothing=ppm-a", "--no-unknown"]
+    assert command("train", text, "-o", model, *flags).exit_code == 0
+    text.write_text("RAIN.")
+    # The unigrams are 3/8 for `rain` and 5/24 for each of the others.
+    probability = (1 + 3 / 8) / 2 * (1 + 5 / 24) / 3 * (1 + 5 / 24) / 2
+    result = command("score", model, text, "-o", tmp_path / "tokens.tsv")
+    assert float(result.stdout.split()[-1]) == pytest.approx(probability ** (-1 / 3), abs=1e-5)
+    lines = (tmp_path / "tokens.tsv").read_text().splitlines()
+    assert [line.split("\t")[2] for line in lines] == ["word", "rain", ".", ""]
+    assert command("score", model, text, "-o", "-").stdout.splitlines() == lines
+    assert "perplexity is infinite" in command("score", model, text, "--no-lowercase").stderr
+
+
+def test_the_table_never_replaces_the_model(tmp_path):
+    trained(WORKED, model := tmp_path / "m.tsv")
+    with pytest.raises(ngramlab.InputError, match="also an input"):
+        score(model, documents=["a"], output=model)
