@@ -1,7 +1,6 @@
 """A group of commands whose modules are imported when asked for."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -14,7 +13,7 @@ class LazyGroup(click.Group):
 
     def __init__(self, *arguments: Any, modules: dict[str, str], **settings: Any) -> None:
         super().__init__(*arguments, **settings)
-        self._modules = {c: m for c, m in modules.items() if find_spec(f"{__package__}.{m}")}
+        self._modules = modules
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.commands, *self._modules]

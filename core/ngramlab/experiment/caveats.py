@@ -11,7 +11,8 @@ from ngramlab.report.findings import Caveat, SizeFacts
 #: A filter or an outcome is judged on the most frequent words that it is given, as even the right
 #: dictionary lacks most rare ones.
 JUDGED_WORDS = 1000
-ALMOST_NOTHING = 0.15
+#: Of German words, the German dictionary knows 96%, and the Dutch and Swedish ones up to 18%.
+ALMOST_NOTHING = 0.25
 UNEVEN = 0.2
 _CHECK = "Check the corpus's `language`, and the file, column and encoding that it reads."
 

@@ -240,6 +240,26 @@ def test_a_filter_that_matches_little_leads_the_report(tmp_path, plugins):
     assert "“probe” keeps only 1 of" in sign
 
 
+def test_a_store_and_values_both_use_the_corpus_lemmas(tmp_path):
+    class Going(ngramlab.WordFilter):
+        name: ClassVar[str] = "going"
+
+        def keep(self, words):
+            return np.array(["go" in lemmas for lemmas in words.lemmas().to_pylist()], bool)
+
+    pairs = [("went", "go"), ("Gone", "go"), ("went", "go"), ("home", "home")]
+    lines = [f"{n}\t{form}\t{lemma}" + "\t_" * 7 for n, (form, lemma) in enumerate(pairs, 1)]
+    (tmp_path / "a.conllu").write_text("\n".join(lines) + "\n\n")
+    spec = values_spec(tmp_path, "word count context_bits\nelse 9 1\ngone 5 2\nhome 2 3\n")
+    spec["corpus"] = {"paths": ngramlab.count(tmp_path / "a.conllu", output=tmp_path / "store")}
+    spec["models"]["ours"] = {}
+    spec["analyses"]["length"]["filters"] = ["going"]
+    with offering(Going):
+        selections = ngramlab.run(spec, tmp_path / "out").findings.selections
+    kept = {chosen.models: chosen.kept for chosen in selections}
+    assert kept == {("theirs",): ("gone",), ("ours",): ("went", "gone")}
+
+
 def test_uneven_sizes_are_reported(tmp_path):
     spec = {
         "corpus": {"folds": 2},
