@@ -55,6 +55,20 @@ def _trailing_zeros(_: Any, bits: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
+def _spaces_among_64(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), 64)
+        address = _address(context, builder, signature, arguments)
+        data = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+        blank = builder.icmp_unsigned("==", data, vector([32] * 64))
+        control = builder.icmp_unsigned("<", builder.sub(data, vector([9] * 64)), vector([5] * 64))
+        return builder.bitcast(builder.or_(blank, control), ir.IntType(64))
+
+    return types.uint64(array, types.intp), emit
+
+
+#: A bit for each of the 64 bytes from ``array[index]`` on, set if it is ASCII white space.
+spaces_among_64: Callable[[Any, int], Any] = intrinsic(_spaces_among_64)
 #: The eight bytes from ``array[index]`` on, little-endian. All eight must lie in the array.
 load_eight: Callable[[Any, int], Any] = intrinsic(_load_eight)
 #: Start fetching the element at a flat index into the processor's cache.

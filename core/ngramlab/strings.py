@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Sequence
 
 from ngramlab.lazy import Ints, np, pa, pc
@@ -11,7 +12,7 @@ def as_strings(values: Sequence[str | None] | pa.Array | pa.ChunkedArray) -> pa.
     """Return one contiguous array of the string type with 64-bit offsets."""
     if not isinstance(values, pa.Array | pa.ChunkedArray):
         return pa.array(values, pa.large_string())
-    strings = values.cast(pa.large_string())
+    strings = values if values.type == pa.large_string() else values.cast(pa.large_string())
     return strings.combine_chunks() if isinstance(strings, pa.ChunkedArray) else strings
 
 
@@ -28,6 +29,25 @@ def from_buffers(offsets: Ints, data: Ints) -> pa.Array:
     """Undo ``buffers``, without copying."""
     parts = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, parts)
+
+
+def composed(forms: pa.Array) -> pa.Array:
+    """Bring strings into NFC.
+
+    >>> composed(pa.array(["a\\u0308", "b"])).to_pylist() == ["\\u00e4", "b"]
+    True
+    """
+    forms = as_strings(forms)
+    offsets, data = buffers(forms)
+    # Nothing below U+0300 changes, which in Latin scripts leaves few strings to look at.
+    high = data[offsets[0] : offsets[-1]] >= 0xCC
+    chosen = np.ones(len(forms), np.bool_)
+    if np.count_nonzero(high) < len(forms):
+        chosen[:] = False
+        chosen[np.searchsorted(offsets, np.flatnonzero(high) + offsets[0], "right") - 1] = True
+    some = forms.filter(chosen)
+    changed = rewrite(some, lambda text: unicodedata.normalize("NFC", text))
+    return forms if changed is some else pc.replace_with_mask(forms, chosen, changed)
 
 
 def rewrite(forms: pa.Array, change: Callable[[str], str]) -> pa.Array:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ngramlab.compiled import kernel
+from ngramlab.compiled import kernel, spaces_among_64, trailing_zeros
 from ngramlab.corpus.interning import read_only
 from ngramlab.interfaces.reader import Texts
 from ngramlab.lazy import Array
@@ -45,15 +45,21 @@ def _next_space(data: Array, position: int, limit: int) -> int:
 @kernel
 def _cut(data: Array, edges: Array, bounds: Array) -> int:
     """Find the chunks between each pair of edges, and overwrite the first with the total so far."""
-    filled = np.uint64(0)
+    filled, one = np.uint64(0), np.uint64(1)
     for part in range(len(edges) - 1):
-        was_space = True
-        for i in range(np.uint64(edges[part]), np.uint64(edges[part + 1])):
-            is_space = _is_space(data[i])
+        start, stop, was_space = edges[part], edges[part + 1], one
+        while start + 64 <= stop:
+            spaces = spaces_among_64(data, start)
+            changes = spaces ^ (spaces << one | was_space)
+            while changes:
+                bounds[filled] = start + trailing_zeros(changes)
+                filled, changes = filled + one, changes & (changes - one)
+            start, was_space = start + 64, spaces >> np.uint64(63)
+        for i in range(start, stop):
+            is_space = np.uint64(_is_space(data[i]))
             bounds[filled] = i
-            filled += np.uint64(is_space != was_space)
-            was_space = is_space
-        bounds[filled] = edges[part + 1]
-        filled += np.uint64(not was_space)
+            filled, was_space = filled + (is_space ^ was_space), is_space
+        bounds[filled] = stop
+        filled += one - was_space
         edges[part] = np.int64(filled) // 2
     return int(np.int64(filled)) // 2

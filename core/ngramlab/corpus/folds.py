@@ -10,7 +10,7 @@ import numpy as np
 
 from ngramlab.compiled import kernel
 from ngramlab.corpus.markers import END_ID
-from ngramlab.corpus.stream import write_pages
+from ngramlab.corpus.stream import Page, write_pages
 from ngramlab.corpus.vocabulary import corpus_ids
 from ngramlab.errors import InputError
 from ngramlab.lazy import Array
@@ -112,16 +112,20 @@ def _deal(path: Path, first: int, inside: bool, folds: int, page_tokens: int, st
     parts = _Parts.of(segment, inside)
     assigned = ArrayFile(path.with_name("scan.plan.folds")).verify()
     fold = assigned.part("folds", first, first + int(parts.document[-1]) + 1)[parts.document]
-    order = np.flatnonzero(fold != _LEFT_OUT)
-    order = order[np.argsort(fold[order], kind="stable")]
-    sizes = np.bincount(fold[order], (np.diff(parts.edges) + parts.closes)[order], folds).astype(
-        int
-    )
-    tokens = np.empty(sizes.sum(), np.uint32)
-    _copy_parts(segment["ids"], corpus_ids(path), parts.edges, parts.closes, order, tokens)
+    order = np.argsort(fold, kind="stable")
+    local, ids = segment.viewed("ids"), corpus_ids(path)
+    page = np.empty(page_tokens, np.uint32)
+    pages: list[list[Page]] = [[] for _ in range(folds)]
     with ArrayWriter(beside(stem, "tokens")) as writer:
-        streams = enumerate(np.split(tokens, np.cumsum(sizes)[:-1]))
-        return [write_pages(writer, fold, stream, page_tokens) for fold, stream in streams]
+        for number, own in enumerate(
+            np.split(order, np.searchsorted(fold[order], range(folds)))[1:]
+        ):
+            starts, stops, closes = parts.edges[own], parts.edges[own + 1], parts.closes[own]
+            part = 0
+            while part < len(own):
+                part, filled = _fill_page(local, ids, starts, stops, closes, part, page)
+                pages[number] += write_pages(writer, page[:filled], page_tokens)
+    return pages
 
 
 def deal(
@@ -139,14 +143,19 @@ def deal(
 
 
 @kernel
-def _copy_parts(
-    local: Array, ids: Array, edges: Array, closes: Array, order: Array, out: Array
-) -> None:
-    filled = np.uint64(0)
-    for part in order:
-        for i in range(np.uint64(edges[part]), np.uint64(edges[part + 1])):
-            out[filled] = ids[local[i]]
-            filled += np.uint64(1)
-        if closes[part]:
-            out[filled] = END_ID
-            filled += np.uint64(1)
+def _fill_page(
+    local: Array, ids: Array, starts: Array, stops: Array, closes: Array, part: int, page: Array
+) -> tuple[int, int]:
+    """Copy parts in the corpus's ids until the page is full, moving ``starts`` on to match."""
+    filled = 0
+    while part < len(starts):
+        start, length = starts[part], min(stops[part] - starts[part], len(page) - filled)
+        source, target = local[start:], page[filled:]
+        for i in range(length):
+            target[i] = ids[source[i]]
+        starts[part], filled = start + length, filled + length
+        if filled == len(page):
+            break
+        page[filled] = END_ID
+        filled, part = filled + closes[part], part + 1
+    return part, filled

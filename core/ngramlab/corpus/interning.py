@@ -8,10 +8,12 @@ from ngramlab.lazy import Array
 from ngramlab.strings import as_strings, buffers, from_buffers
 
 #: Strings whose slots are fetched together, so that their cache misses overlap.
-_BATCH = 64
-_ONE, _HALF = np.uint64(1), np.uint64(32)
+_BATCH = 128
+_NECKS, _PLACES = np.uint64(_BATCH), np.uint64(2 * _BATCH)
+# Unsigned indices spare numba its check for negative ones.
+_ONE, _TWO, _THREE, _HALF = map(np.uint64, (1, 2, 3, 32))
 _LOW_HALF = np.uint64(0xFFFFFFFF)
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIXER, _OTHER_MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD1B54A32D192ED03)
 
 
 def read_only(array: Array) -> Array:
@@ -24,13 +26,14 @@ def read_only(array: Array) -> Array:
 class Interner:
     """A growing set of byte strings.
 
-    A slot holds a string's first eight bytes, and a tag of its hash, its length and its id. Most
-    words are thus recognised without a look at the stored text.
+    A slot is three machine words: a string's first 16 bytes, and a tag of its length and its id.
+    Nearly all words are thus recognised without a look at the stored text.
     """
 
     def __init__(self, expected: int = 0) -> None:
-        self._slots = np.zeros((1 << max(10, (expected * 3 // 2).bit_length()), 2), np.uint64)
-        self._offsets = np.zeros(len(self._slots) * 2 // 3 + 1, np.int64)
+        size = 1 << max(10, (expected * 3 // 2).bit_length())
+        self._slots = np.zeros(3 * size, np.uint64)
+        self._offsets = np.zeros(size * 2 // 3 + 1, np.int64)
         self._text = np.empty(16 * len(self._offsets), np.uint8)
         self._count = 0
 
@@ -58,7 +61,7 @@ class Interner:
         return from_buffers(offsets, self._text[: offsets[-1]])
 
     def _intern(self, data: Array, bounds: Array, step: int, ids: Array) -> int:
-        scratch = np.empty((2, _BATCH), np.uint64)
+        scratch = np.empty(3 * _BATCH, np.uint64)
         table = self._slots, self._offsets, self._text, self._count
         done, self._count = _intern(read_only(data), read_only(bounds), step, *table, ids, scratch)
         return done
@@ -68,8 +71,8 @@ class Interner:
         if used + next_length + 8 > len(self._text):
             self._text = _extended(self._text[:used], 2 * (used + next_length + 8))
         if self._count == len(self._offsets) - 1:
-            size = len(self._slots) * (4 if len(self._slots) < 1 << 20 else 2)
-            self._slots = np.zeros((size, 2), np.uint64)
+            size = len(self._slots) // 3 * (4 if self._count < 1 << 19 else 2)
+            self._slots = np.zeros(3 * size, np.uint64)
             self._offsets = _extended(self._offsets, size * 2 // 3 + 1)
             # Interning the stored strings again puts each back where it already lies.
             ids, self._count = np.empty(self._count, np.uint32), 0
@@ -83,10 +86,10 @@ def _extended(array: Array, size: int) -> Array:
 
 
 @kernel
-def up_to_eight(data: Array, start: int, length: int) -> np.uint64:
-    """Return the first ``length`` bytes from ``start`` on, at most eight, as one number."""
+def _eight_bytes(data: Array, start: int, length: int) -> np.uint64:
+    """Return up to eight of the ``length`` bytes from ``start`` on, as one number."""
     if start + 8 <= len(data):
-        unused = np.uint64(4 * (8 - min(length, 8)))
+        unused = np.uint64(32 - 4 * max(0, min(length, 8)))
         return np.uint64(load_eight(data, start) & (~np.uint64(0) >> unused >> unused))
     value = np.uint64(0)
     for i in range(min(length, 8)):
@@ -107,50 +110,49 @@ def _intern(
     scratch: Array,
 ) -> tuple[int, int]:
     """Fill ``ids`` until the table is full; return how many were filled, and the table's size."""
-    last_slot = np.uint64(len(slots) - 1)
+    last_slot = np.uint64(len(slots) // 3 - 1)
     for first in range(0, len(ids), _BATCH):
-        batch = min(_BATCH, len(ids) - first)
+        batch = np.uint64(min(_BATCH, len(ids) - first))
         for k in range(batch):
-            at = np.uint64((first + k) * step)
+            at = (np.uint64(first) + k) * np.uint64(step)
             start, length = bounds[at], bounds[at + _ONE] - bounds[at]
-            head = up_to_eight(data, start, length)
-            mixed = (head + np.uint64(length)) * _MIXER
-            for skip in range(8, length, 8):
-                mixed = mixed ^ (mixed >> _HALF) ^ up_to_eight(data, start + skip, length - skip)
-                mixed *= _MIXER
-            mixed = (mixed ^ (mixed >> _HALF)) * _MIXER
-            scratch[0, k], scratch[1, k] = head, mixed
-            prefetch(slots, np.int64((mixed >> _HALF) & last_slot) * 2)
+            head = _eight_bytes(data, start, length)
+            neck = _eight_bytes(data, start + 8, length - 8)
+            mixed = head * _MIXER + neck * _OTHER_MIXER
+            if length > 16:
+                for skip in range(16, length, 8):
+                    mixed ^= (mixed >> _HALF) ^ _eight_bytes(data, start + skip, length - skip)
+                    mixed *= _MIXER
+            slot = ((mixed ^ (mixed >> _HALF)) * _MIXER >> _HALF & last_slot) * _THREE
+            scratch[k], scratch[k + _NECKS], scratch[k + _PLACES] = head, neck, slot
+            prefetch(slots, np.int64(slot))
+            prefetch(slots, np.int64(slot) + 2)
         for k in range(batch):
-            at = np.uint64((first + k) * step)
+            at = (np.uint64(first) + k) * np.uint64(step)
             start, length = bounds[at], bounds[at + _ONE] - bounds[at]
-            head, mixed = scratch[0, k], scratch[1, k]
-            check = (mixed & np.uint64(0xFFFFFF00)) | np.uint64(min(length + 1, 255))
-            slot = (mixed >> _HALF) & last_slot
+            head, neck, slot = scratch[k], scratch[k + _NECKS], scratch[k + _PLACES]
+            size = np.uint64(length + 1)
             while True:
-                tag = slots[slot, 1]
-                if slots[slot, 0] == head and tag >> _HALF == check:
-                    if length <= 8:
+                tag = slots[slot + _TWO]
+                if (slots[slot] ^ head) | (slots[slot + _ONE] ^ neck) | (tag >> _HALF ^ size) == 0:
+                    if length <= 16:
                         break
-                    stored = offsets[tag & _LOW_HALF]
-                    same, skip = offsets[(tag & _LOW_HALF) + _ONE] - stored == length, 8
-                    while same and skip < length:
-                        given = up_to_eight(data, start + skip, length - skip)
-                        same = given == up_to_eight(text, stored + skip, length - skip)
-                        skip += 8
-                    if same:
+                    stored, skip = offsets[tag & _LOW_HALF], 16
+                    while skip < length and data[start + skip] == text[stored + skip]:
+                        skip += 1
+                    if skip == length:
                         break
                 elif tag == 0:
                     stored = offsets[count]
                     if count == len(offsets) - 1 or stored + length > len(text):
-                        return first + k, count
-                    for i in range(length):
-                        text[stored + i] = data[start + i]
-                    tag = check << _HALF | np.uint64(count)
-                    slots[slot, 0], slots[slot, 1] = head, tag
+                        return first + int(np.int64(k)), count
+                    for i in range(np.uint64(length)):
+                        text[np.uint64(stored) + i] = data[np.uint64(start) + i]
+                    tag = size << _HALF | np.uint64(count)
+                    slots[slot], slots[slot + _ONE], slots[slot + _TWO] = head, neck, tag
                     count += 1
                     offsets[count] = stored + length
                     break
-                slot = (slot + _ONE) & last_slot
-            ids[np.uint64(first + k)] = tag & _LOW_HALF
+                slot = np.uint64(0) if slot == last_slot * _THREE else slot + _THREE
+            ids[np.uint64(first) + k] = tag & _LOW_HALF
     return len(ids), count

@@ -31,10 +31,10 @@ class SegmentWriter:
         self._are_chunks = False
         self._ids: list[Array] = []
         self._length = 0
-        self._ends = [np.empty(0, np.int64)]
+        #: For each array of ids, the ends of documents within it.
+        self._ends: list[Array] = []
         #: Which of the ends the reader stated, as against those that the end of a file implies.
-        self._stated = [np.empty(0, np.bool_)]
-        self._documents = 0
+        self._stated: list[Array] = []
         self._counts: list[Array] = []
 
     def add(self, batch: Texts | Tokens | Counts) -> None:
@@ -45,6 +45,8 @@ class SegmentWriter:
         elif isinstance(batch, Tokens):
             self._append(self._strings.number(batch.forms), np.asarray(batch.ends, np.int64))
         else:
+            if self._ids and self._ids[0].shape[1] != batch.ids.shape[1]:
+                self._write()  # A segment has one order; the mixture is refused later.
             # Rows without forms come only from a sample, whose ids are of no interest.
             forms = as_strings([]) if batch.forms is None else batch.forms
             ids = np.empty(len(forms) + 2, np.uint32)
@@ -54,68 +56,74 @@ class SegmentWriter:
             self._append(ids[np.minimum(batch.ids, len(forms) - 1)], np.empty(0, np.int64))
 
     def end_file(self) -> None:
-        self._ends.append(np.array([self._length]))
-        self._stated.append(np.zeros(1, np.bool_))
+        self._append(np.empty(0, np.uint32), np.zeros(1, np.int64), stated=False)
 
     def finish(self) -> list[str]:
         """Write what is left, and return the names of all the segments."""
-        if self._length or len(self._ends) > 1:
+        if self._ids:
             self._write()
         return self._names
 
-    def _append(self, ids: Array, ends: Array) -> None:
+    def _append(self, ids: Array, ends: Array, *, stated: bool = True) -> None:
         self._ids.append(ids)
-        self._ends.append(ends + self._length)
-        self._stated.append(np.ones(len(ends), np.bool_))
-        self._length += ids.size
-        self._documents += len(ends)
-        # A document's bookkeeping takes about as much memory as four tokens.
-        is_full = self._length + 4 * self._documents >= self._budget.segment_tokens
+        self._ends.append(ends)
+        self._stated.append(np.full(len(ends), stated))
+        # In tokens' worth of memory: the bookkeeping of documents and of arrays counts too.
+        self._length += ids.size + 4 * len(ends) + 32
+        is_full = self._length >= self._budget.segment_tokens
         if is_full or len(self._strings) >= self._budget.segment_types:
             self._write()
 
     def _write(self) -> None:
-        ids = np.concatenate(self._ids or [np.empty(0, np.uint32)])
-        forms, ends = self._strings.strings(), np.concatenate(self._ends)
+        forms, ids, ends = self._strings.strings(), self._ids, self._ends
         stated, counts, are_chunks = np.concatenate(self._stated), self._counts, self._are_chunks
         self._reset()
+        frequency = np.zeros(FIRST_WORD_ID * bool(counts) + len(forms), np.int64)
+        if counts:
+            for rows, their_counts in zip(ids, counts, strict=True):
+                np.add.at(frequency, rows[:, -1], their_counts)
+            frequency = frequency[FIRST_WORD_ID:]
+        else:
+            for some in ids:
+                _count(some, frequency)
         if are_chunks:
-            forms, ids, ends = _tokenize_chunks(self._rules, forms, ids, ends)
-        path = beside(self._stem, f"{len(self._names)}.segment")
-        with ArrayWriter(path) as writer:
+            forms, frequency = _tokenize_chunks(self._rules, forms, frequency, ids, ends)
+        starts = np.cumsum([0, *map(len, ids)])
+        with ArrayWriter(beside(self._stem, f"{len(self._names)}.segment")) as writer:
             writer["offsets"], writer["text"] = buffers(self._rules.normalize(forms))
-            writer["ids"], writer["ends"], writer["stated"] = ids, ends, stated
+            writer["frequency"], writer["stated"] = frequency, stated
+            writer.concatenate("ids", ids)
+            writer.concatenate("ends", [some + at for some, at in zip(ends, starts, strict=False)])
             if counts:
-                writer["counts"] = weights = np.concatenate(counts)
-                predicted = np.bincount(ids[:, -1], weights, FIRST_WORD_ID + len(forms))
-                writer["frequency"] = predicted[FIRST_WORD_ID:].astype(np.int64)
-            else:
-                frequency = np.zeros(len(forms), np.int64)
-                _count(ids, frequency)
-                writer["frequency"] = frequency
-        self._names.append(path.name)
+                writer.concatenate("counts", counts)
+        self._names.append(writer.path.name)
 
 
 def _tokenize_chunks(
-    rules: TextRules, chunks: pa.Array, ids: Array, ends: Array
-) -> tuple[pa.Array, Array, Array]:
-    """Tokenise each distinct chunk once, and replace its occurrences by its tokens."""
+    rules: TextRules, chunks: pa.Array, occurrences: Array, ids: list[Array], ends: list[Array]
+) -> tuple[pa.Array, Array]:
+    """Tokenise each distinct chunk once, and return the tokens with their frequencies.
+
+    ``ids`` and ``ends`` are changed from chunks to tokens in place.
+    """
     cut = rules.tokenize(chunks)
     lengths = np.diff(cut.offsets)
     if (lengths == 1).all():
-        return cut.tokens, ids, ends
+        return cut.tokens, occurrences
     distinct = Interner(len(chunks) // 2)
-    token_ids = distinct.number(cut.tokens)
-    occurrences = np.zeros(len(chunks), np.int64)
-    _count(ids, occurrences)
-    # Nearly all chunks are one or two tokens, so each chunk's first two are copied unconditionally.
-    padded = np.append(token_ids, np.zeros(2, np.uint32))
+    token_ids = np.append(distinct.number(cut.tokens), np.zeros(2, np.uint32))
+    table = np.empty((len(chunks), 4), np.uint32)
     starts = cut.offsets[:-1]
-    table = np.stack([padded[starts], padded[starts + 1], lengths, starts], 1).astype(np.uint32)
-    tokens = np.empty(int((occurrences * lengths).sum()) + 2, np.uint32)
-    edges = np.concatenate([[0], ends, [len(ids)]])
-    _expand(ids, edges, table, token_ids, tokens)
-    return distinct.strings(), tokens[:-2], edges[:-2]
+    table[:, 0], table[:, 1] = token_ids[starts], token_ids[starts + 1]
+    table[:, 2], table[:, 3] = lengths, starts
+    for i, some in enumerate(ids):
+        edges = np.concatenate([[0], ends[i], [len(some)]])
+        tokens = np.empty(_expanded_length(some, table) + 2, np.uint32)
+        _expand(some, edges, table, token_ids, tokens)
+        ids[i], ends[i] = tokens[:-2], edges[:-2]
+    frequency = np.zeros(len(distinct), np.int64)
+    np.add.at(frequency, token_ids[:-2], np.repeat(occurrences, lengths))
+    return distinct.strings(), frequency
 
 
 def as_tokens(batches: Iterable[Texts], rules: TextRules) -> Iterator[Tokens]:
@@ -144,8 +152,20 @@ def _count(ids: Array, counts: Array) -> None:
 
 
 @kernel
+def _expanded_length(chunks: Array, table: Array) -> int:
+    length = 0
+    for chunk in chunks:
+        length += int(np.int64(table[chunk, 2]))
+    return length
+
+
+@kernel
 def _expand(chunks: Array, edges: Array, table: Array, token_ids: Array, tokens: Array) -> None:
-    """Write the chunks' tokens, and overwrite each edge with the tokens up to the next one."""
+    """Write the chunks' tokens, and overwrite each edge with the tokens up to the next one.
+
+    A row of ``table`` is a chunk's first two tokens, which are copied whether or not it has that
+    many, its number of tokens, and where they start in ``token_ids``.
+    """
     filled = np.uint64(0)
     for part in range(len(edges) - 1):
         for i in range(np.uint64(edges[part]), np.uint64(edges[part + 1])):

@@ -18,11 +18,12 @@ Page = tuple[str, str, int]
 SHUFFLE_TOKENS = 1 << 24
 
 
-def write_pages(writer: ArrayWriter, fold: int, tokens: Array, page_tokens: int) -> list[Page]:
+def write_pages(writer: ArrayWriter, tokens: Array, page_tokens: int) -> list[Page]:
     pages = []
     for start in range(0, len(tokens), page_tokens):
-        writer[f"{fold}.{start}"] = page = tokens[start : start + page_tokens]
-        pages.append((writer.path.name, f"{fold}.{start}", len(page)))
+        name = str(len(writer))
+        writer[name] = page = tokens[start : start + page_tokens]
+        pages.append((writer.path.name, name, len(page)))
     return pages
 
 
@@ -84,7 +85,7 @@ def _shuffle(stream: Stream, seed: int, fold: int, start: int, page_tokens: int,
     np.random.default_rng([seed % 2**64, fold, start]).shuffle(words)
     tokens[is_word] = words
     with ArrayWriter(beside(stem, "tokens")) as writer:
-        return write_pages(writer, fold, tokens, page_tokens)
+        return write_pages(writer, tokens, page_tokens)
 
 
 def shuffled(job: Job, streams: Sequence[Stream], seed: int) -> list[Stream]:

@@ -25,7 +25,8 @@ from ngramlab.storage.budget import MIB
 from ngramlab.storage.merging import count_rows
 from ngramlab.storage.workshop import Workshop
 
-_SAMPLE_BYTES, _SAMPLE_PLACES = 24 * MIB, 12
+#: Decompressors read a megabyte ahead, so each file must give several.
+_SAMPLE_BYTES, _SAMPLE_PLACES = 32 * MIB, 4
 #: Distinct n-grams per token, by length, as in a few tens of millions of tokens of German.
 _DISTINCT = (0, 0.01, 0.12, 0.45, 0.75, 0.9, 0.95)
 #: Bytes of a row: in a run for each of its words, in a spool, in the exchange, and as a result.
@@ -69,9 +70,9 @@ def _sample(inputs: Inputs, reader: Reader, segments: SegmentWriter) -> int:
     share, read = _SAMPLE_BYTES // places, 0
     for number in np.linspace(0, len(inputs.sources) - 1, places).astype(int):
         source = inputs.sources[number]
-        pieces = reader.split(source, share // _SAMPLE_PLACES + MIB)
+        pieces = reader.split(source, max(MIB, source.size // 4096))
         if len(pieces) > 1:
-            chosen = pieces[:: -(-len(pieces) * MIB // share)]
+            chosen = pieces[:: -(-source.size // share)]
             read += source.size * len(chosen) // len(pieces)
             for piece in chosen:
                 _read(inputs, reader, piece, segments, None)
@@ -105,6 +106,7 @@ def _project(workshop: Workshop, inputs: Inputs, reader: Reader) -> tuple[int, i
             counts.append(ArrayFile(path)["frequency"])
     frequency = np.bincount(np.concatenate(ids), np.concatenate(counts))
     # A vocabulary grows with the power of the corpus size that is its share of hapaxes.
+    # That share falls as a corpus grows, so this errs on the high side.
     types = len(words) * growth ** float(np.mean(frequency <= 1)) if len(words) else 0
     if (key := reader.key()) is not None:
         types = sum(len(part.forms) for part in key)

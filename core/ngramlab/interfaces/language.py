@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import unicodedata
 from abc import abstractmethod
 from typing import ClassVar
 
 from ngramlab.errors import InputError
 from ngramlab.interfaces.component import Component
 from ngramlab.lazy import Floats, Ints, pa
+from ngramlab.strings import composed, rewrite
 
 
 class _Tokenizing(Component):
@@ -67,10 +67,4 @@ class Language(_Tokenizing):
 
         Nulls stay nulls. Plugins call this, and override ``lower``.
         """
-        from ngramlab.strings import rewrite
-
-        def normal(text: str) -> str:
-            composed = unicodedata.normalize("NFC", text)
-            return self.lower(composed) if lowercase else composed
-
-        return rewrite(forms, normal)
+        return rewrite(composed(forms), self.lower) if lowercase else composed(forms)

@@ -31,6 +31,7 @@ class Level:
     #: Per row: the index of its context, ascending from 0.
     context: Ints
     #: Per row: the word's probability after the next shorter context; uniform for unigrams.
+    #: A smoother that does not back off may be given zeros.
     lower: Floats
     #: Per context: the sum of its rows' counts.
     context_tokens: Floats

@@ -15,6 +15,7 @@ import numpy as np
 
 from ngramlab.compiled import kernel
 from ngramlab.lazy import Array, Floats
+from ngramlab.model.arithmetic import pick
 from ngramlab.model.levels import Levels
 from ngramlab.model.recursion import Estimate, Fit, sweep
 from ngramlab.storage.arrays import ArrayFile, beside, save
@@ -68,7 +69,9 @@ class ContextProbabilities:
 
     def of(self, estimate: Estimate) -> Floats:
         contexts = estimate.block.contexts
-        factor: Floats = self._first_word[contexts[:, -1]] * self._inbox.products(contexts)
+        factor: Floats = pick(
+            self._first_word, np.ascontiguousarray(contexts[:, -1])
+        ) * self._inbox.products(contexts)
         return factor * estimate.grouped.tokens / self._tokens
 
 
@@ -102,19 +105,23 @@ def _send(
         )
         for i in range(len(fits))
     ]
-    for block, grouped, probabilities, _ in sweep(levels, fits, partition, length):
-        if block.length < length:
-            continue
+    for block, grouped, probabilities, _ in sweep(levels, fits, partition, only_top=length):
         seen = block.count > 0
-        likelihood = block.count / np.maximum(grouped.tokens, 1)[grouped.context]
+        likelihood = block.count / pick(np.maximum(grouped.tokens, 1), grouped.context)
         for probability, inbox, outbox in zip(probabilities, inboxes, outboxes, strict=True):
-            product = np.divide(probability, likelihood, out=np.ones(len(seen)), where=seen)
+            product = np.divide(
+                probability, likelihood, out=np.ones(len(seen)), where=seen.all() or seen
+            )
             if length > 2:
                 product *= inbox.products(block.contexts)[grouped.context]
             # An unsmoothed model has nothing to send.
             if (product != 1).any():
                 outbox.add(
-                    [block.word, *(ids[grouped.context] for ids in block.contexts.T)], product
+                    [
+                        block.word,
+                        *(np.repeat(ids, np.diff(block.starts)) for ids in block.contexts.T),
+                    ],
+                    product,
                 )
     return [outbox.finish() for outbox in outboxes]
 

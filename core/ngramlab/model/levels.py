@@ -64,7 +64,7 @@ class Levels:
 
     def sweep_bytes(self, vectors: int) -> int:
         """Return what one task holds, with this many float64 vectors of its own."""
-        return self.table.layout.ids * (4 + 8 * vectors) + _BYTES_PER_ROW * self.largest_block
+        return self.table.layout.ids * (8 + 8 * vectors) + _BYTES_PER_ROW * self.largest_block
 
     def blocks(self, partition: int, length: int) -> Iterator[Block]:
         table = self.table
@@ -79,7 +79,7 @@ def _spools_top(table: Table) -> bool:
 
 
 def _linked(blocks: Iterator[Block], table: Table) -> Iterator[Block]:
-    shortener = Shortener(table.order - 1, table.layout.ids, table.budget.block_rows)
+    shortener = Shortener(table.order - 1, table)
     for block in blocks:
         yield shortener.absorb(block)
         shortener.take()
@@ -87,10 +87,9 @@ def _linked(blocks: Iterator[Block], table: Table) -> Iterator[Block]:
 
 class _Gatherer:
     def __init__(self, table: Table, spools: dict[int, Spool]) -> None:
-        ids, rows = table.layout.ids, table.budget.block_rows
         self._spools = spools
-        self._shorteners = {n: Shortener(n - 1, ids, rows) for n in range(table.order, 2, -1)}
-        self.tally = Tally(ids)
+        self._shorteners = {n: Shortener(n - 1, table) for n in range(table.order, 2, -1)}
+        self.tally = Tally(table.layout.ids)
         self.histograms = np.zeros((table.order + 1, 2, 2, _BINS))
         self.largest_block = 0
 
@@ -158,7 +157,7 @@ def _add_up(table: Table, tallies: list[Path], stem: Path) -> dict[str, Any]:
 def gather(job: Job, table: Table) -> Levels:
     ids = table.layout.ids
     tasks = [partial(_gather_partition, table, i) for i in range(len(table.spans))]
-    at_once = job.budget.at_once(ids * (4 * table.order + 24))
+    at_once = job.budget.at_once(ids * (8 * table.order + 8))
     parts = job.run("Summing counts", "gather", tasks, at_once=at_once)
     totals = job.step("totals", partial(_add_up, table, job.paths([p["tally"] for p in parts])))
     job.remove("gather-*.tally")

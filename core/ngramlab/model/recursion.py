@@ -11,12 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramlab.interfaces.smoother import Smoother
-from ngramlab.lazy import Floats
+from ngramlab.lazy import Array, Floats
+from ngramlab.model.arithmetic import pick
 from ngramlab.model.blocks import Block
 from ngramlab.model.levels import Levels
 from ngramlab.model.splitting import Grouped, Splitter
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside
 from ngramlab.storage.tasks import Job
+
+
+_NONE = np.empty(0)
 
 
 @dataclass(frozen=True)
@@ -65,36 +69,48 @@ def fit(
 
 
 def sweep(
-    levels: Levels, fits: Sequence[Fit], partition: int, order: int | None = None
+    levels: Levels, fits: Sequence[Fit], partition: int, only_top: int | None = None
 ) -> Iterator[Estimate]:
-    """Estimate a partition from its bigrams up to ``order``, each block before those built on it.
+    """Estimate a partition from its bigrams up, each block before those that back off to it.
 
-    The blocks of any one length come in order of their contexts.
+    The blocks of any one length come in order of their contexts. With ``only_top``, that length
+    is the top level and the only one yielded.
     """
-    top = order or levels.order
-    unigrams = [ArrayFile(fit.unigrams).shared("inner") for fit in fits]
+    top = only_top or levels.order
+    # A smoother that does not back off has no use for the levels below the top.
+    deep = [fit.splitter.smoother.backs_off or not only_top for fit in fits]
+    unigrams = [
+        ArrayFile(fit.unigrams).shared("inner") if d else _NONE
+        for fit, d in zip(fits, deep, strict=True)
+    ]
     longer = {n: _Queue(levels.blocks(partition, n)) for n in range(3, top + 1)}
     rows_done = dict.fromkeys(range(2, top + 1), 0)
 
     def descend(block: Block, lowers: list[Floats]) -> Iterator[Estimate]:
         grouped, is_top = Grouped(block), block.length == top
         split = [
-            f.splitter.apply(grouped, low, is_top) for f, low in zip(fits, lowers, strict=True)
+            fit.splitter.apply(grouped, lower, is_top) if is_top or is_deep else (_NONE, _NONE)
+            for fit, lower, is_deep in zip(fits, lowers, deep, strict=True)
         ]
         estimate = Estimate(block, grouped, [p for p, _ in split], [b for _, b in split])
         del lowers
-        yield estimate
+        if is_top or not only_top:
+            yield estimate
         if not is_top:
             first = rows_done[block.length]
             rows_done[block.length] += len(block.word)
             for child in longer[block.length + 1].linked_below(rows_done[block.length]):
                 assert child.link is not None
-                rows = child.link - first
-                yield from descend(child, [p.take(rows) for p in estimate.probabilities])
+                yield from descend(
+                    child, [_lower(p, child.link, first) for p in estimate.probabilities]
+                )
 
     for bigrams in levels.blocks(partition, 2):
-        words = bigrams.word.astype(np.intp)
-        yield from descend(bigrams, [unigram.take(words) for unigram in unigrams])
+        yield from descend(bigrams, [_lower(unigram, bigrams.word, 0) for unigram in unigrams])
+
+
+def _lower(probabilities: Floats, rows: Array, first: int) -> Floats:
+    return pick(probabilities, rows, first) if len(probabilities) else np.zeros(len(rows))
 
 
 class _Queue:

@@ -8,6 +8,7 @@ from ngramlab.compiled import kernel
 from ngramlab.corpus.markers import START_ID
 from ngramlab.lazy import Array, Floats
 from ngramlab.model.blocks import Block
+from ngramlab.model.table import Table
 
 
 class Shortener:
@@ -16,10 +17,12 @@ class Shortener:
     So the partition of a word as common as the comma need never be in memory at once.
     """
 
-    def __init__(self, length: int, ids: int, block_rows: int) -> None:
-        self._block_rows = block_rows
-        #: Where each word's row lies in the open context. Stale entries are found out by checking.
-        self._slots = np.zeros(ids, np.uint32)
+    def __init__(self, length: int, table: Table) -> None:
+        self._block_rows = table.budget.block_rows
+        #: For each word, the number of rows up to and including its latest one.
+        self._slots = np.zeros(
+            table.layout.ids, np.uint32 if table.rows * table.order < 2**32 else np.uint64
+        )
         self._contexts = np.empty((0, length - 1), np.uint32)
         self._starts = np.zeros(1, np.int64)
         self._word, self._sums = np.empty(0, np.uint32), np.empty((0, 2))
@@ -84,7 +87,7 @@ def _absorb(
     given_rows: int,
 ) -> tuple[int, int]:
     """Add each row to that of its suffix: its count, and 1 for having been seen."""
-    rows, c = np.uint64(held_rows), 0
+    rows, given, one, c = np.uint64(held_rows), np.uint64(given_rows), np.uint64(1), 0
     while c < len(contexts):
         stop = c
         while stop < len(contexts) and held_contexts > 0:
@@ -100,17 +103,18 @@ def _absorb(
             short_starts[held_contexts] = rows
             held_contexts += 1
             continue
-        first = np.uint64(short_starts[held_contexts - 1])
+        first = np.uint64(short_starts[held_contexts - 1]) + given
         for i in range(np.uint64(starts[c]), np.uint64(starts[stop])):
             # The next free row is made ready each time, which spares a branch.
             short_word[rows], sums[rows, 0], sums[rows, 1] = word[i], 0.0, 0.0
-            row = min(first + slots[word[i]], rows)
-            row = row if short_word[row] == word[i] else rows
-            rows += np.uint64(row == rows)
-            slots[word[i]] = row - first
+            latest = np.uint64(slots[word[i]])
+            is_new = np.uint64(latest <= first)
+            rows += is_new
+            latest = max(latest, (rows + given) * is_new)
+            slots[word[i]], link[i] = latest, latest - one
+            row = latest - one - given
             sums[row, 0] += count[i]
             sums[row, 1] += count[i] > 0
-            link[i] = np.int64(row) + given_rows
         c = stop
     short_starts[held_contexts] = rows
     return held_contexts, int(np.int64(rows))

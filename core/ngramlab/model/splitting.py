@@ -127,8 +127,8 @@ class Splitter:
             )
             raise smoother.fault(f"gave an impossible back-off weight {where}: it {rule}")
         # Katz's back-off can be large, and rounding errors grow with it.
-        if not (np.abs(mass + backoff - 1) <= _TOLERANCE * (1 + backoff)).all():
-            worst = (mass + backoff)[np.argmax(np.abs(mass + backoff - 1))]
+        worst = mass.min() if 1 - mass.min() > mass.max() - 1 else mass.max()
+        if not abs(worst - 1) <= _TOLERANCE * (1 + backoff.max()):
             raise smoother.fault(f"gave probabilities {where} that sum to {worst:.6g}, not 1")
         return probability, backoff
 
@@ -164,16 +164,19 @@ def _group(starts: Array, count: Floats, context: Array, tokens: Floats) -> bool
 def _combine(
     own: Floats, backoff: Floats, lower: Floats, context: Array, probability: Floats, mass: Floats
 ) -> bool:
-    """Apply the recursion, and sum ``own`` by context; tell whether any result is impossible.
+    """Apply the recursion, and find the ``mass`` of each context; tell whether any result is impossible.
 
     ``lower`` may be one value for all rows.
     """
-    wrong, step, above, total = False, np.uint64(len(lower) > 1), np.uint64(0), 0.0
+    wrong, step, total = False, np.uint64(len(lower) > 1), 0.0
     for i in range(len(own)):
         c = np.uint64(context[i])
         value = own[i] + backoff[c] * lower[np.uint64(i) * step]
         wrong |= not ((value >= 0) & (value <= 1 + _TOLERANCE))
         probability[i] = min(value, 1.0)
-        total = total * np.float64(c == above) + own[i]
-        mass[c], above = total, c
+        total += own[i]
+        mass[c] = total
+    for k in range(len(mass) - 1, 0, -1):
+        mass[k] += backoff[k] - mass[k - 1]
+    mass[0] += backoff[0]
     return wrong

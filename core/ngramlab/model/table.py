@@ -66,11 +66,12 @@ class Table:
         rows, depth = self.budget.block_rows, self.order - 1
         groups = [self.runs, self.asked] if self.asked else [self.runs]
         mask = self.layout.prefix_mask(depth)
+        last_word = self.layout.prefix_mask(self.order) & ~mask
         for chunk in merged(groups, self.layout, span, 4 * rows, depth or None):
             while len(chunk):
                 stop = min(rows, len(chunk))
                 if depth:
-                    context = (chunk[stop - 1, : len(mask)] | ~mask).tolist()
+                    context = (chunk[stop - 1, : len(mask)] | last_word).tolist()
                     stop = bisect_right(chunk, context, stop, key=lambda r: r[: len(mask)].tolist())
                 block = self._unpack(chunk[:stop], mask)
                 if len(block.word):

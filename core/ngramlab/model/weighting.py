@@ -8,6 +8,7 @@ import numpy as np
 
 from ngramlab.interfaces.smoother import Smoother
 from ngramlab.lazy import Floats
+from ngramlab.model.arithmetic import pick, surprisal
 from ngramlab.model.blocks import Block
 from ngramlab.model.exchange import ContextFactors, ContextProbabilities, context_factors
 from ngramlab.model.levels import Levels
@@ -55,26 +56,20 @@ class FittedModels:
         contexts = {
             i: ContextProbabilities(self.levels, partition, f) for i, f in self.factors.items()
         }
-        for estimate in sweep(self.levels, self.fits, partition):
+        for estimate in sweep(self.levels, self.fits, partition, only_top=self.levels.order):
             block, grouped, probabilities, _ = estimate
-            if block.length < self.levels.order:
-                continue
-            with np.errstate(divide="ignore"):
-                bits = [np.negative(logs := np.log2(p), out=logs) for p in probabilities]
-            joint = {
-                i: c.of(estimate).take(grouped.context) * probabilities[i]
-                for i, c in contexts.items()
-            }
+            joint = {i: pick(c.of(estimate), grouped.context) for i, c in contexts.items()}
+            for i, weight in joint.items():
+                weight *= probabilities[i]
+            bits = [surprisal(probability) for probability in probabilities]
             rows = []
             for model, i in zip(self.models, self.fit_of, strict=True):
-                weight, surprisal = (
-                    joint[i] if needs_context_probability(model) else block.count,
-                    bits[i],
-                )
-                if block.asked is not None:
+                weight = joint[i] if needs_context_probability(model) else block.count
+                if block.asked is None:
+                    rows.append((weight, bits[i]))
+                else:
                     weight = block.asked if model.held_out else weight * (block.count > 0)
-                    surprisal = np.where(weight > 0, surprisal, 0)
-                rows.append((weight, surprisal))
+                    rows.append((weight, np.where(weight > 0, bits[i], 0)))
             yield block, rows
 
     def warnings(self) -> list[list[str]]:

@@ -10,6 +10,7 @@ import json
 import struct
 import threading
 import weakref
+from collections.abc import Sequence
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -46,16 +47,27 @@ class ArrayWriter:
         self._file = self._temporary.open("wb")
         return self
 
-    def append(self, data: Any) -> Extent:
+    def append(self, *parts: Any) -> Extent:
         """Write bytes that have no name; the caller keeps their extent."""
         checkpoint()
-        extent = Extent(self._file.tell(), self._file.write(data), crc32(data))
-        self._file.write(bytes(-extent.size % 8))
-        return extent
+        offset, size, checksum = self._file.tell(), 0, 0
+        for data in parts:
+            size += self._file.write(data)
+            checksum = crc32(data, checksum)
+        self._file.write(bytes(-size % 8))
+        return Extent(offset, size, checksum)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
 
     def __setitem__(self, name: str, array: Array) -> None:
-        extent = self.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
-        self._arrays[name] = [array.dtype.str, array.shape, *extent]
+        self.concatenate(name, [array])
+
+    def concatenate(self, name: str, parts: Sequence[Array]) -> None:
+        """Write arrays as one, without joining them in memory."""
+        extent = self.append(*(np.ascontiguousarray(p).reshape(-1).view(np.uint8) for p in parts))
+        shape = sum(map(len, parts)), *parts[0].shape[1:]
+        self._arrays[name] = [parts[0].dtype.str, shape, *extent]
 
     def __exit__(self, failure: object, *_: object) -> None:
         try:
@@ -116,6 +128,13 @@ class ArrayFile:
         dtype, shape, *extent = self._arrays[name]
         return self.read(Extent(*extent)).view(dtype).reshape(shape)
 
+    def viewed(self, name: str) -> Array:
+        """Check an array and return it read-only. For a large one this is cheaper than a copy."""
+        array = self.mapped(name)
+        if crc32(array.reshape(-1).view(np.uint8).data) != self._arrays[name][-1]:
+            raise DamagedError(self.path)
+        return array
+
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(self._arrays[name][1])
 
@@ -140,7 +159,7 @@ class ArrayFile:
         """Map an array into memory, unchecked and read-only."""
         dtype, shape, offset, *_ = self._arrays[name]
         if not prod(shape):
-            return np.empty(shape, dtype)
+            return np.frombuffer(b"", dtype).reshape(shape)
         return np.asarray(np.memmap(self.path, dtype, "r", offset, tuple(shape)))
 
     def shared(self, name: str) -> Array:

@@ -16,14 +16,14 @@ DOCUMENTS = zipf_documents(3000, 5000, 1000)
 
 @pytest.mark.parametrize("compressed", [False, True])
 def test_a_sample_projects_the_tokens_and_types(tmp_path, monkeypatch, compressed):
-    monkeypatch.setattr(needs, "_SAMPLE_BYTES", 2**20)
-    path = lines_corpus(tmp_path / "a.txt", DOCUMENTS).paths[0]
+    monkeypatch.setattr(needs, "_SAMPLE_BYTES", 8 * 2**20)
+    path = lines_corpus(tmp_path / "a.txt", DOCUMENTS * 4).paths[0]
     if compressed:
         path = tmp_path / "b.txt.gz"
         path.write_bytes(gzip.compress((tmp_path / "a.txt").read_bytes(), 1))
     with engine_with() as engine:
         projected = engine.needs(CorpusSpec(paths=path, reader="lines"), [ModelSpec()])
-    assert projected.tokens == pytest.approx(sum(map(len, DOCUMENTS)), rel=0.2)
+    assert projected.tokens == pytest.approx(4 * sum(map(len, DOCUMENTS)), rel=0.2)
     assert projected.types == pytest.approx(5000, rel=0.1)
 
 

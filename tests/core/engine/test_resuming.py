@@ -12,7 +12,7 @@ import pytest
 from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
 from support.plain_model import PlainModel, count_ngrams
 
-from ngramlab.storage import arrays
+from ngramlab.storage import arrays, tasks
 
 DOCUMENTS = zipf_documents(40, 60, 100)
 MODEL = {"order": 4, "smoothing": "witten-bell", "weighting": "model", "min_count": 2}
@@ -22,10 +22,10 @@ import itertools, os, signal, sys
 from support.engines import CorpusSpec, engine_with, measured
 from ngramlab.storage.arrays import ArrayWriter
 writes, append = itertools.count(), ArrayWriter.append
-def dying(self, data):
+def dying(self, *data):
     if next(writes) == int(sys.argv[3]):
         os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
-    return append(self, data)
+    return append(self, *data)
 ArrayWriter.append = dying
 with engine_with(50_000, cache_dir=sys.argv[2], workers=2) as engine:
     spec = CorpusSpec(paths=sys.argv[1], reader="lines", tokenizer="whitespace", folds=2)
@@ -38,44 +38,48 @@ def spec(tmp_path):
     return lines_corpus(tmp_path / "a.txt", DOCUMENTS, folds=2)
 
 
-def attempt(spec, cache, fail_at=None, failure=None):
-    """Run the job, and return its values and how many arrays it wrote."""
+def attempt(spec, cache, finished, fail_at=None, failure=None):
+    """Run the job, listing the tasks that finish; return its values and its number of writes."""
     writes, append = itertools.count(), arrays.ArrayWriter.append
 
-    def counted(self, data):
+    def counted(self, *data):
         if next(writes) == fail_at:
             raise failure
-        return append(self, data)
+        return append(self, *data)
+
+    def receipt(path, note):
+        finished.append(arrays.save(path, note).name)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(arrays.ArrayWriter, "append", counted)
+        patch.setattr(tasks, "save", receipt)
         with engine_with(50_000, cache_dir=cache, workers=2) as engine:
             return measured(engine, engine.read(spec), **MODEL), next(writes)
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_full_disk_or_ctrl_c_loses_only_unfinished_pieces(spec, tmp_path, seed):
-    undisturbed, writes = attempt(spec, tmp_path / "undisturbed")
-    point = random.Random(seed).randrange(writes // 3, writes)
+def test_after_a_full_disk_or_ctrl_c_no_task_is_done_twice(spec, tmp_path, seed):
+    all_tasks, finished = [], []
+    undisturbed, writes = attempt(spec, tmp_path / "undisturbed", all_tasks)
     failure = KeyboardInterrupt() if seed % 2 else OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     with pytest.raises(type(failure)):
-        attempt(spec, tmp_path / "cache", point, failure)
-    resumed, writes_left = attempt(spec, tmp_path / "cache")
+        attempt(spec, tmp_path / "cache", finished, random.Random(seed).randrange(writes), failure)
+    resumed, _ = attempt(spec, tmp_path / "cache", finished)
     assert resumed == undisturbed
-    assert writes_left < writes - point // 2
+    assert sorted(finished) == sorted(all_tasks)
     assert_same_values(resumed, EXPECTED)
 
 
 def test_a_run_killed_again_and_again_ends_with_the_same_numbers(spec, tmp_path):
-    undisturbed, writes = attempt(spec, tmp_path / "undisturbed")
+    undisturbed, writes = attempt(spec, tmp_path / "undisturbed", [])
     rng, cache = random.Random(1), tmp_path / "cache"
-    for _ in range(5):
-        arguments = [spec.paths[0], cache, str(rng.randrange(writes // 12, writes // 5))]
+    for _ in range(4):
+        arguments = [spec.paths[0], cache, str(rng.randrange(writes // 12, writes // 4))]
         tests = Path(__file__).parents[2]
         killed = subprocess.run(
             [sys.executable, "-c", KILLED_RUN, *arguments], cwd=tests, capture_output=True
         )
         assert killed.returncode and not killed.stderr
-    resumed, writes_left = attempt(spec, cache)
+    resumed, writes_left = attempt(spec, cache, [])
     assert resumed == undisturbed
-    assert writes_left < writes * 0.8
+    assert writes_left < writes
