@@ -1,12 +1,8 @@
-"""Shorthands for the tests of language models."""
+"""A shorthand for the tests of language models."""
 
 import warnings
 
 import ngramlab
-from ngramlab.api.scoring import score, score_stimuli, score_tokens
-from ngramlab.api.training import load_model
-
-__all__ = ["load_model", "score", "score_stimuli", "score_tokens", "trained"]
 
 
 def trained(documents, output=None, **settings):

@@ -63,7 +63,7 @@ def train(
     if target and target.exists() and documents is None:
         refuse_to_replace(target, resolve(take_corpus(paths, dict(settings))[0]).files)
     with _opened(paths, documents, smoother, resources, given) as (engine, corpus, models):
-        model, warnings = make_model(engine, corpus, *models.values(), unknown, target)
+        model, warnings = make_model(engine, corpus, models[smoother.name], unknown, target)
     _warn(warnings)
     return model
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ngramlab import api
 from ngramlab.cli import options
 from ngramlab.cli.options import setting
 
@@ -27,17 +28,15 @@ def train(output: Path, **settings: Any) -> None:
     Example:
       ngramlab train novels/ --language de --order 4 -o novels.model
     """
-    from ngramlab.api import training
-
-    training.train(output=output, **settings)
+    api.train(output=output, **settings)
     click.echo(f"The model is in {output}")
 
 
-def _stimuli(*names: str, **details: Any) -> Any:
+def _stimuli(*names: str, **details: Any) -> options.Decorator[Any]:
     return setting(*names, within="stimuli", **details)
 
 
-def _rule(*names: str, **details: Any) -> Any:
+def _rule(*names: str, **details: Any) -> options.Decorator[Any]:
     return setting(*names, within="rules", **details)
 
 
@@ -72,7 +71,6 @@ def score(model: Path, paths: tuple[Path, ...], output: Path | None, **settings:
       ngramlab score novels.model held-out/ -o tokens.parquet
       ngramlab score novels.model stimuli.csv --text region --by item,condition -o scored.csv
     """
-    from ngramlab.api import scoring, training
     from ngramlab.api.settings import check_output
 
     stimuli = settings.pop("stimuli", None)
@@ -82,14 +80,14 @@ def score(model: Path, paths: tuple[Path, ...], output: Path | None, **settings:
         raise click.UsageError("--text takes one table of stimuli, and no --reader.")
     if output:
         check_output(output, [model])
-    loaded = training.load_model(model, **settings.pop("rules", {}))
+    loaded = api.load_model(model, **settings.pop("rules", {}))
     if stimuli:
         by = [name.strip() for names in stimuli.pop("by", ()) for name in names.split(",")]
         if not by:
             click.echo("Without --by, each row is an item of its own.", err=True)
-        scoring.score_stimuli(loaded, paths[0], output or "-", by=by, **stimuli)
+        api.score_stimuli(loaded, paths[0], output or "-", by=by, **stimuli)
         return
-    total = scoring.score(loaded, paths, output, **settings)
+    total = api.score(loaded, paths, output, **settings)
     for name, value in (
         ("documents", f"{total.documents:,}"),
         ("tokens, with each document's end", f"{total.tokens:,}"),

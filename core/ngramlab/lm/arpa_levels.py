@@ -40,7 +40,7 @@ def _ascending(keys: Array, ids: int) -> Array:
 
 def _differs(keys: Array) -> Array:
     """Tell which rows differ from the one above."""
-    differs = np.arange(len(keys)) == 0
+    differs: Array = np.arange(len(keys)) == 0
     for column in keys.T:
         differs[1:] |= column[1:] != column[:-1]
     return differs

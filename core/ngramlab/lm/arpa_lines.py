@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from zlib_ng import gzip_ng
+from zlib_ng import zlib_ng
 
 from ngramlab.compiled import kernel
 from ngramlab.errors import InputError
@@ -28,6 +28,7 @@ _DECIMALS = 7
 _UNIT = 10**_DECIMALS
 #: Two numbers and what separates them, and room for a word's last eight bytes to overshoot.
 _LINE_BYTES = 48
+_GZIP = 31
 _TEN = np.uint64(10)
 
 
@@ -67,7 +68,7 @@ class Printer:
 
     def encoded(self, data: bytes | memoryview) -> bytes | memoryview:
         """Compress, if need be. Joined gzip streams are one file."""
-        return gzip_ng.compress(data, 3, mtime=0) if self.compressed else data
+        return zlib_ng.compress(data, level=3, wbits=_GZIP) if self.compressed else data
 
     @contextmanager
     def lines(self, stem: Path) -> Iterator["Lines"]:

@@ -68,7 +68,7 @@ def _aim(cells: Array, work: Array, k: np.uint64, table: np.uint64, slots: np.ui
     """Note where word k of the batch is to be looked for, and start fetching it."""
     slot = _home(work[k, _WORD], slots)
     work[k, _TABLE], work[k, _SLOTS], work[k, _SLOT] = table, slots, slot
-    prefetch(cells, np.int64(table + slot))
+    prefetch(cells, int(np.int64(table + slot)))
 
 
 @kernel
@@ -118,7 +118,7 @@ def descend(
                 node = (nodes[depth - _ONE, k] - (child >> shift)) * np.uint64(child != _ZERO)
             else:
                 node = roots[work[k, _WORD]]
-            prefetch(cells, np.int64(node))
+            prefetch(cells, int(np.int64(node)))
             nodes[depth, k], work[k, UNSEEN], work[count, _ACTIVE] = node, node == _ZERO, k
             work[k, FOUND] += np.uint64(node != _ZERO)
             count += np.uint64(node != _ZERO)

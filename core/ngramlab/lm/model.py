@@ -34,6 +34,7 @@ Phrase = str | Sequence[Word]
 
 #: Other tools take words as they stand between white space.
 _FOREIGN_RULES = {"language": "generic", "tokenizer": "whitespace", "lowercase": False}
+_NOT_A_WORD = "a word must be a string with text, ngramlab.START or ngramlab.END"
 
 
 class LanguageModel:
@@ -45,6 +46,7 @@ class LanguageModel:
 
     def __init__(self, load: Callable[[], Tree], rules: Mapping[str, Any] | None = None) -> None:
         self._load, self._given_rules = load, dict(rules or {})
+        self._remembered: dict[Word, int] = {}
 
     @cached_property
     def tree(self) -> Tree:
@@ -74,7 +76,7 @@ class LanguageModel:
         return vocabulary.words.filter(self.tree.known[vocabulary.ids])
 
     def __contains__(self, word: Word) -> bool:
-        return bool(self.tree.known[self._ids([word])[0]])
+        return bool(self.tree.known[self._history([word])[-1]])
 
     def __repr__(self) -> str:
         name = (self.smoothing or {"type": "from ARPA"})["type"]
@@ -86,11 +88,11 @@ class LanguageModel:
 
     def probability(self, word: Word, context: Phrase = ()) -> float:
         """Return P(word | context). An unsmoothed model gives NaN after an unseen context."""
-        return float(self.probabilities([[*self._listed(context), word]])[0])
+        return float(self._one(word, context)[0])
 
     def surprisal(self, word: Word, context: Phrase = ()) -> float:
         """Return -log2 P(word | context)."""
-        return float(self.surprisals([[*self._listed(context), word]])[0])
+        return float(surprisal(self._one(word, context))[0])
 
     def probabilities(self, ngrams: Iterable[Phrase]) -> Floats:
         """Return for each n-gram the probability of its last word after the others."""
@@ -109,10 +111,8 @@ class LanguageModel:
             ends = np.cumsum([0, *map(len, given)])
         if not np.diff(ends).all():
             raise InputError(f"n-gram {np.diff(ends).argmin() + 1} has no words")
-        if (ids[ends[1:] - 1] == START_ID).any():
-            raise InputError("START is never predicted", fix="use it only to begin a context.")
         stream, at = Sequences.of(ids, ends[:-1], [NOTHING])
-        return self.tree.look_up(stream, at[ends[1:] - 1])[0]
+        return self._look_up(stream, at[ends[1:] - 1])
 
     def surprisals(self, ngrams: Iterable[Phrase]) -> Floats:
         """Return for each n-gram the bits of its last word after the others."""
@@ -122,7 +122,7 @@ class LanguageModel:
         """Return the likeliest next words with their probabilities. One may be ``ngramlab.END``."""
         if limit is not None and limit < 1:
             raise InputError(f"limit is {limit}, but must be at least 1")
-        probability = self.tree.distribution(self._context(context))
+        probability = self.tree.distribution(self._history(context))
         ids = np.flatnonzero(probability > 0)
         if limit is not None and limit < len(ids):
             ids = ids[probability[ids] >= np.partition(probability[ids], -limit)[-limit]]
@@ -133,7 +133,7 @@ class LanguageModel:
         self, context: Phrase = (START,), max_words: int = 50, *, seed: int = 1
     ) -> list[str]:
         """Draw known words one after another, until END or ``max_words``."""
-        history, random = self._context(context), np.random.default_rng(seed % 2**64)
+        history, random = self._history(context), np.random.default_rng(seed % 2**64)
         given = len(history)
         for _ in range(max_words):
             cumulative = np.cumsum(self.tree.distribution(history))
@@ -162,8 +162,23 @@ class LanguageModel:
     def _listed(self, phrase: Phrase) -> Sequence[Word]:
         return self._cut([phrase]).flatten().to_pylist() if isinstance(phrase, str) else phrase
 
-    def _context(self, context: Phrase) -> Array:
-        return np.append(np.uint32(NOTHING), self._ids(self._listed(context)))
+    def _one(self, word: Word, context: Phrase) -> Floats:
+        ids = self._history([*self._listed(context), word])
+        return self._look_up(ids, np.array([len(ids) - 1]))
+
+    def _look_up(self, ids: Array, at: Array) -> Floats:
+        if (ids[at] == START_ID).any():
+            raise InputError("START is never predicted", fix="use it only to begin a context.")
+        return self.tree.look_up(ids, at)[0]
+
+    def _history(self, phrase: Phrase) -> Array:
+        """Return a few words' ids. They are remembered, as single queries tend to come in loops."""
+        words = self._listed(phrase)
+        if not all(isinstance(word, Word) for word in words):
+            raise InputError(_NOT_A_WORD)
+        if new := [word for word in words if word not in self._remembered]:
+            self._remembered.update(zip(new, self._ids(new).tolist(), strict=True))
+        return np.array([NOTHING, *map(self._remembered.get, words)], np.uint32)
 
     def _ids(self, words: Sequence[Word]) -> Array:
         given = np.fromiter(words, object, len(words))
@@ -173,7 +188,7 @@ class LanguageModel:
         except (pa.ArrowException, UnicodeError):
             forms = pa.nulls(1)
         if forms.null_count or pc.any(pc.equal(pc.binary_length(forms), 0)).as_py():
-            raise InputError("a word must be a string with text, ngramlab.START or ngramlab.END")
+            raise InputError(_NOT_A_WORD)
         ids[ids == NOTHING] = found = ids_of(self.tree, self.rules, forms)
         unknown = forms.filter(found == self.tree.header.unknown)
         if len(spaced := unknown.filter(pc.match_substring(unknown, " "))):

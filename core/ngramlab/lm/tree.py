@@ -1,6 +1,7 @@
 """A back-off model in ids: all that a query needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ class Tree:
     #: Whether the word was seen as an outcome. Truncated counts have words only seen as contexts.
     known: Bools
 
-    @property
+    @cached_property
     def _bits(self) -> int:
         return cells.low_bits(len(self.roots))
 

@@ -1,7 +1,6 @@
 """Estimators of P(word | context)."""
 
 import ngramlab
-
 from ngramlab_plugins.smoothers.additive import Additive
 from ngramlab_plugins.smoothers.discounting import AbsoluteDiscounting, KneserNey
 from ngramlab_plugins.smoothers.jelinek_mercer import JelinekMercer

@@ -2,8 +2,9 @@
 
 from typing import ClassVar
 
-import ngramlab
 from pydantic import Field
+
+import ngramlab
 
 
 class Additive(ngramlab.Smoother):

@@ -2,9 +2,10 @@
 
 from typing import Annotated, ClassVar
 
+from pydantic import Field
+
 import ngramlab
 from ngramlab.lazy import Floats
-from pydantic import Field
 
 Discount = Annotated[float, Field(gt=0, le=1, description="Taken from each seen count.")]
 

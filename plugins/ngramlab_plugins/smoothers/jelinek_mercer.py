@@ -2,8 +2,9 @@
 
 from typing import Annotated, ClassVar
 
-import ngramlab
 from pydantic import Field
+
+import ngramlab
 
 Weight = Annotated[float, Field(ge=0, lt=1)]
 

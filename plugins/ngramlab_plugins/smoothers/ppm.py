@@ -6,7 +6,6 @@ Method C is Witten-Bell smoothing.
 from typing import ClassVar
 
 import ngramlab
-
 from ngramlab_plugins.smoothers.discounting import discounted
 
 

@@ -1,12 +1,14 @@
 import subprocess
 from math import log2
 
-import ngramlab
 import pytest
 from numpy.testing import assert_allclose
+
+import ngramlab
+from ngramlab import score, score_tokens
 from support.engines import zipf_documents
 from support.kenlm import largest_difference, program
-from support.trained import score, score_tokens, trained
+from support.trained import trained
 
 
 @pytest.fixture(scope="module")

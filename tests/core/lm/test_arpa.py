@@ -1,15 +1,16 @@
 import gzip
 from math import log2, log10
 
-import ngramlab
 import pytest
-from ngramlab import END, START, InputError
 from numpy.testing import assert_allclose
+
+import ngramlab
+from ngramlab import END, START, InputError, load_model, score
 from support import plain_model
 from support.engines import zipf_documents
 from support.exact_smoothing import SMOOTHERS, UNKNOWN, WORKED, ExactModel, public
 from support.plain_model import count_ngrams
-from support.trained import load_model, score, trained
+from support.trained import trained
 
 #: `Tee kalt` is neither listed nor a context, though a longer context ends in it.
 FOREIGN = """\

@@ -3,17 +3,18 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-import ngramlab
 import pytest
-from ngramlab import END, START, InputError
+from numpy.testing import assert_allclose
+
+import ngramlab
+from ngramlab import END, START, InputError, load_model
 from ngramlab.lm import model_file
 from ngramlab.lm.making import make_model
 from ngramlab.spec.model import ModelSpec
-from numpy.testing import assert_allclose
 from support.engines import engine_with, lines_corpus, zipf_documents
 from support.exact_smoothing import WORKED, ExactModel, public
 from support.plain_model import count_ngrams
-from support.trained import load_model, trained
+from support.trained import trained
 
 #: The worked example under modified Kneser-Ney. It must open for as long as the format is 1.
 FIXTURE = Path(__file__).with_name("format-1.model")

@@ -2,10 +2,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from math import inf, isnan, log2
 
-import ngramlab
 import pytest
-from ngramlab import END, START, InputError
 from numpy.testing import assert_allclose
+
+import ngramlab
+from ngramlab import END, START, InputError
 from support.engines import zipf_documents
 from support.exact_smoothing import UNKNOWN, WORKED, ExactModel, public
 from support.plain_model import count_ngrams
@@ -122,3 +123,8 @@ def test_senseless_queries_are_refused(model, ngrams, cause):
 def test_senseless_models_are_refused(settings, cause):
     with pytest.raises(InputError, match=cause):
         ngramlab.train(documents=WORKED, **settings)
+
+
+def test_a_context_given_in_the_place_of_the_word_is_refused(model):
+    with pytest.raises(InputError, match="must be a string"):
+        model.probability(["b", "a"], "d")

@@ -1,15 +1,17 @@
 from math import inf, isnan, log2
 
-import ngramlab
 import pyarrow as pa
 import pytest
-from ngramlab.lm.scoring import Scorer
 from numpy.testing import assert_allclose
+
+import ngramlab
+from ngramlab import score, score_tokens
+from ngramlab.lm.scoring import Scorer
 from support.engines import engine_with, lines_corpus, zipf_documents
 from support.exact_smoothing import WORKED, ExactModel
 from support.experiments import command
 from support.plain_model import END, START, count_ngrams
-from support.trained import score, score_tokens, trained
+from support.trained import trained
 
 
 @pytest.mark.parametrize("task_bytes", [None, 1000])

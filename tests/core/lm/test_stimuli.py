@@ -2,11 +2,12 @@ from math import log2
 
 import pyarrow as pa
 import pytest
-from ngramlab import InputError
+
+from ngramlab import InputError, score_stimuli
 from support.exact_smoothing import ExactModel
 from support.experiments import command
 from support.plain_model import START, count_ngrams
-from support.trained import score_stimuli, trained
+from support.trained import trained
 
 TEXT = "kapitel eins . der bär schläft . der mann sieht den bär . die frau sieht den mann ."
 ORACLE = ExactModel(count_ngrams([TEXT.split()], 3), "witten-bell")

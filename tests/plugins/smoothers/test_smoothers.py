@@ -3,14 +3,15 @@ from collections import Counter
 from itertools import product
 from math import nan
 
-import ngramlab
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import ngramlab
 from ngramlab import END, START
 from ngramlab.registry import installed
-from numpy.testing import assert_allclose
 from support import plain_model
 from support.engines import zipf_documents
 from support.exact_smoothing import SMOOTHERS, UNKNOWN, WORKED, ExactModel, public
