@@ -72,7 +72,7 @@ spaces_among_64: Callable[[Any, int], Any] = intrinsic(_spaces_among_64)
 #: The eight bytes from ``array[index]`` on, little-endian. All eight must lie in the array.
 load_eight: Callable[[Any, int], Any] = intrinsic(_load_eight)
 #: Start fetching the element at a flat index into the processor's cache.
-prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 #: The number of zero bits below the lowest one; 64 for zero.
 trailing_zeros: Callable[[Any], int] = intrinsic(_trailing_zeros)
 

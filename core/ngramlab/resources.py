@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from pydantic import ByteSize, Field
@@ -46,7 +47,7 @@ def _usable_cores() -> int:
     return min([cores or 1, *quotas])
 
 
-def _from_environment(name: str, default: object) -> object:
+def _from_environment(name: str, default: object) -> Any:
     given = os.environ.get(f"NGRAMLAB_{name}")
     return given or (default() if callable(default) else default)
 
@@ -57,28 +58,28 @@ class Resources(Settings):
     model_config = Settings.model_config | {"validate_default": True}
 
     memory: ByteSize = Field(
-        default_factory=lambda: _from_environment("MEMORY", _safe_memory),  # type: ignore[arg-type]
+        default_factory=lambda: _from_environment("MEMORY", _safe_memory),
         gt=0,
         description="The most memory to use, such as 4GB. Default: 60% of what the machine allows.",
     )
     workers: int = Field(
-        default_factory=lambda: _from_environment("WORKERS", _usable_cores),  # type: ignore[arg-type]
+        default_factory=lambda: _from_environment("WORKERS", _usable_cores),
         ge=1,
         le=4096,
         description="How many tasks run at once. Default: one for each core.",
     )
     cache_dir: Path = Field(
-        default_factory=lambda: _from_environment(  # type: ignore[arg-type]
+        default_factory=lambda: _from_environment(
             "CACHE_DIR", platformdirs.user_cache_path("ngramlab", appauthor=False)
         ),
         description="Where counts and unfinished work are kept. It must be on a disk.",
     )
     cache_limit: ByteSize = Field(
-        default_factory=lambda: _from_environment("CACHE_LIMIT", "20GB"),  # type: ignore[arg-type]
+        default_factory=lambda: _from_environment("CACHE_LIMIT", "20GB"),
         ge=0,
         description="After a run, the least recently used entries are removed down to this size.",
     )
     executor: Executor = Field(
-        default_factory=lambda: _from_environment("EXECUTOR", "threads"),  # type: ignore[arg-type]
+        default_factory=lambda: _from_environment("EXECUTOR", "threads"),
         description="What runs the tasks: threads, or dask.",
     )

@@ -17,7 +17,7 @@ def as_strings(values: Sequence[str | None] | pa.Array | pa.ChunkedArray) -> pa.
 
 
 def buffers(strings: pa.Array) -> tuple[Ints, Ints]:
-    """View an array from ``as_strings`` as offsets and bytes: string i is data[offsets[i]:offsets[i + 1]]."""
+    """View ``as_strings``' result as offsets and bytes: ``data[offsets[i] : offsets[i + 1]]``."""
     _, offsets, data = strings.buffers()
     if not len(strings):
         return np.zeros(1, np.int64), np.zeros(0, np.uint8)

@@ -5,4 +5,8 @@ from .correlations import correlate as correlate
 from .experiments import check as check
 from .experiments import compare as compare
 from .experiments import run as run
+from .scoring import score as score
+from .scoring import score_stimuli as score_stimuli
+from .scoring import score_tokens as score_tokens
+from .training import load_model as load_model
 from .training import train as train

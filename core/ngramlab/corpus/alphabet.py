@@ -42,7 +42,7 @@ def _next_bytes(rows: Array, offsets: Array, text: Array, depth: int) -> None:
         word = np.int64(rows[i, 1] & np.uint64(0xFFFFFFFF))
         start = offsets[word] + depth
         length = min(offsets[word + 1] - start, 7)
-        key = 0
+        key = np.int64(0)
         for k in range(length):
             key |= np.int64(text[start + k]) << (52 - 8 * k)
         rows[i, 0] = key | length

@@ -131,7 +131,7 @@ def _deal(path: Path, first: int, inside: bool, folds: int, page_tokens: int, st
 def deal(
     job: Job, segments: Sequence[Path], folds: int, max_tokens: int | None, seed: int
 ) -> dict[str, Any]:
-    """Return the ``pages`` of each fold, and the numbers of ``documents`` and ``empty_documents``."""
+    """Return each fold's ``pages``, and the numbers of ``documents`` and ``empty_documents``."""
     plan = job.step("scan.plan", partial(_plan, segments, folds, max_tokens, seed))
     tasks = [
         partial(_deal, segment, first, inside, folds, job.budget.page_tokens)

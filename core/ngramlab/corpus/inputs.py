@@ -101,7 +101,7 @@ def resolve(spec: CorpusSpec) -> Inputs:
         )
     if not inputs.has_text and spec.folds not in (None, inputs.folds):
         raise InputError(
-            f"`folds` is {spec.folds}, but these counts come in {inputs.folds}, and cannot be dealt anew",
+            f"`folds` is {spec.folds}, but these counts come in {inputs.folds}",
             fix="check that no file is missing, or leave `folds` out.",
         )
     return inputs

@@ -94,7 +94,7 @@ def _scan(reader: Reader, rules: TextRules, budget: Budget, share: Share, stem: 
 def scan_files(
     job: Job, reader: Reader, rules: TextRules, folds: Sequence[Sequence[Source]]
 ) -> list[dict[str, Any]]:
-    """Return, for each task in order, its ``fold`` and the names of its ``segments`` and ``lemmas``."""
+    """Return each task's ``fold``, and the names of its ``segments`` and ``lemmas``."""
     piece_bytes = job.budget.piece_bytes(sum(source.size for fold in folds for source in fold))
     may_split = reader.yields != "texts" or not rules.cutter.needs_documents
     planned = [

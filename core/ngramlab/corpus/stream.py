@@ -53,7 +53,7 @@ class Stream:
     def ngrams(
         self, start: int, stop: int, order: int, rows: int, *, backward: bool = False
     ) -> Iterator[list[Array]]:
-        """Yield the padded n-grams that end from ``start`` to ``stop``, as columns in reading order.
+        """Yield the padded n-grams that end from ``start`` to ``stop``, as a column a word.
 
         Backward, they are those of the reversed documents.
         """

@@ -35,14 +35,12 @@ class TextRules(Settings):
             lists = self.cutter.tokenize(composed) if len(strings) else []
             if not isinstance(lists, pa.Array):
                 lists = pa.array(lists, pa.large_list(pa.large_string()))
-            lengths = (
-                np.asarray(pc.list_value_length(lists), np.int64) if not lists.null_count else []
-            )
             tokens = as_strings(lists.flatten())
-        if len(lengths) != len(strings):
+        if lists.null_count or len(lists) != len(strings):
             raise self.cutter.fault("did not return one list of tokens for each string")
         if tokens.null_count or not np.diff(buffers(tokens)[0]).all():
             raise self.cutter.fault("returned an empty token")
+        lengths = np.asarray(pc.list_value_length(lists), np.int64)
         return Tokenized(np.concatenate([[0], np.cumsum(lengths)]), tokens)
 
     def review(self, forms: pa.Array, counts: Ints) -> None:

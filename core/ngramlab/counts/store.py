@@ -35,7 +35,7 @@ def one_run_per_fold(job: Job, counts: CountedFolds) -> list[Path]:
 def write_store(job: Job, corpus: Corpus, counts: CountedFolds, folder: Path) -> None:
     """Fill an empty folder."""
     runs = {f"fold-{i}.run": run for i, run in enumerate(one_run_per_fold(job, counts), 1)}
-    lemmas = {"lemmas": corpus.folder / name for name in corpus.lemmas}
+    lemmas = {"lemmas": corpus.folder / corpus.lemmas[0]} if corpus.lemmas else {}
     files = {VOCABULARY: corpus.folder / VOCABULARY, **lemmas, **runs}
     checksums = {name: ArrayFile(path).verify().checksum for name, path in files.items()}
     for name, path in files.items():

@@ -74,7 +74,7 @@ class Engine:
         return estimate_needs(self.workshop, resolve(spec), list(models))
 
     def read(self, spec: CorpusSpec, seed: int = 1, documents: Documents | None = None) -> Corpus:
-        """Read the spec's files, or else documents from memory, which leave nothing in the cache."""
+        """Read the spec's files, or else documents from memory, which are not cached."""
         if documents is not None:
             self.workshop.cache.keep_nothing()
             return reading.read_documents(self.workshop, spec, documents, seed, uuid4().hex)
@@ -105,7 +105,7 @@ class Engine:
         purpose: object,
         work: Callable[[Job, Corpus, CountedFolds], Result],
     ) -> Result:
-        """Do a resumable job on a model's counts. ``purpose`` is all else that its result depends on."""
+        """Do a resumable job on a model's counts. ``purpose`` is all else that decides it."""
 
         def attempt(corpus: Corpus) -> Result:
             counts = reading.counts_for(self.workshop, corpus, model)

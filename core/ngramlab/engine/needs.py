@@ -144,7 +144,8 @@ def check_disk(workshop: Workshop, inputs: Inputs) -> None:
         # The projection is rough, and a run that does fill the disk can be resumed.
         if needed > 1.5 * free:
             raise InputError(
-                f"this corpus needs about {needed / 1e6:,.0f} MB of disk, but {free / 1e6:,.0f} MB are free",
+                f"this corpus needs about {needed / 1e6:,.0f} MB of disk, "
+                f"but {free / 1e6:,.0f} MB are free",
                 file=workshop.cache.root.parent,
-                fix="free some space, as with `ngramlab cache clear`, or choose another --cache-dir.",
+                fix="free some space, as with `ngramlab cache clear`, or move --cache-dir.",
             )

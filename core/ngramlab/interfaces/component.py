@@ -100,5 +100,5 @@ class Component(Settings):
         """Make the error that says what this component did wrong."""
         return PluginError(
             f"the {self.kind} `{self.name}` from {installed().origin(type(self))} {what}",
-            fix=f"tell its author, who can look for the cause with `ngramlab plugins check {self.name}`.",
+            fix=f"its author can look for the cause with `ngramlab plugins check {self.name}`.",
         )

@@ -19,7 +19,6 @@ from ngramlab.model.splitting import Grouped, Splitter
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside
 from ngramlab.storage.tasks import Job
 
-
 _NONE = np.empty(0)
 
 

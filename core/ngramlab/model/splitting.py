@@ -164,7 +164,7 @@ def _group(starts: Array, count: Floats, context: Array, tokens: Floats) -> bool
 def _combine(
     own: Floats, backoff: Floats, lower: Floats, context: Array, probability: Floats, mass: Floats
 ) -> bool:
-    """Apply the recursion, and find the ``mass`` of each context; tell whether any result is impossible.
+    """Apply the recursion, and find the ``mass`` of each context; tell if any is impossible.
 
     ``lower`` may be one value for all rows.
     """

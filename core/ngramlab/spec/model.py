@@ -42,7 +42,8 @@ class ModelSpec(Settings):
     def _held_out_is_defined(self) -> Self:
         if self.held_out and not self.smoothing.backs_off:
             raise invalid(
-                f"`held_out` meets unseen n-grams, to which `{self.smoothing.name}` gives no probability",
+                f"`held_out` meets unseen n-grams, to which `{self.smoothing.name}` "
+                "gives no probability",
                 "choose a smoother that backs off, such as witten-bell.",
             )
         if self.held_out and self.weighting != "empirical":

@@ -126,7 +126,7 @@ class ArrayFile:
 
     def __getitem__(self, name: str) -> Array:
         dtype, shape, *extent = self._arrays[name]
-        return self.read(Extent(*extent)).view(dtype).reshape(shape)
+        return np.ndarray(shape, dtype, self.read(Extent(*extent)))
 
     def viewed(self, name: str) -> Array:
         """Check an array and return it read-only. For a large one this is cheaper than a copy."""
@@ -159,18 +159,18 @@ class ArrayFile:
         """Map an array into memory, unchecked and read-only."""
         dtype, shape, offset, *_ = self._arrays[name]
         if not prod(shape):
-            return np.frombuffer(b"", dtype).reshape(shape)
+            return np.ndarray(shape, dtype, b"")
         return np.asarray(np.memmap(self.path, dtype, "r", offset, tuple(shape)))
 
     def shared(self, name: str) -> Array:
         """Read an array once for all the threads that hold it at the same time."""
-        key = (self.path, *self._arrays[name][2:])
+        dtype, shape, *extent = self._arrays[name]
+        key = (self.path, *extent)
         with _sharing:
             whole = _shared.get(key)
             if whole is None:
-                whole = _shared[key] = self.read(Extent(*key[1:]))
-        dtype, shape, *_ = self._arrays[name]
-        return whole.view(dtype).reshape(shape)
+                whole = _shared[key] = self.read(Extent(*extent))
+        return np.ndarray(shape, dtype, whole)
 
 
 _shared: weakref.WeakValueDictionary[tuple[Any, ...], Array] = weakref.WeakValueDictionary()

@@ -62,7 +62,7 @@ def merged(
         wanted, chosen = max(step_rows, len(held)), dict[int, list[int]]()
         while position < len(frames) and wanted > 0:
             _, number, frame, rows = frames[position]
-            chosen.setdefault(number, []).append(frame)
+            chosen.setdefault(number, []).append(int(frame))
             wanted -= rows
             position += 1
         parts = [held]

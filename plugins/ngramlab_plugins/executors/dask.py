@@ -82,7 +82,7 @@ class Dask(ngramlab.Executor):
             ) from None
         with ExitStack() as stack:
             if self.address is None:
-                no_pages = {
+                no_pages: dict[str, list[str]] = {
                     f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")
                 }
                 stack.enter_context(dask.config.set(no_pages))

@@ -1,7 +1,6 @@
 """Languages and tokenisers."""
 
 import ngramlab
-
 from ngramlab_plugins.languages.english import English
 from ngramlab_plugins.languages.generic import Generic
 from ngramlab_plugins.languages.german import German

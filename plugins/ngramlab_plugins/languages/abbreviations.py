@@ -4,8 +4,9 @@ import unicodedata
 from pathlib import Path
 from typing import Annotated
 
-from ngramlab.interfaces.component import invalid
 from pydantic import AfterValidator
+
+from ngramlab import invalid
 
 _HEADERS = ("abbreviation", "abbreviations", "word", "form")
 _NO_TOKEN = "`{}` cannot be one token"
@@ -29,7 +30,7 @@ Abbreviation = Annotated[str, AfterValidator(_checked)]
 
 def read_abbreviations(path: Path, code_page: str) -> list[str]:
     """Read a list, or a table's first column."""
-    from ngramlab.tables.reading import read_table
+    from ngramlab import read_table
 
     table = read_table(path, code_page=code_page, header=None, usual_names=_HEADERS)
     stems = []

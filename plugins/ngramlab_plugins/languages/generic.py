@@ -6,7 +6,6 @@ from typing import ClassVar
 
 import ngramlab
 from ngramlab.lazy import Ints, pa
-
 from ngramlab_plugins.languages import patterns
 from ngramlab_plugins.languages.rules import Rules
 from ngramlab_plugins.languages.scripts import refuse_unspaced

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import ClassVar, Self
 
-import ngramlab
-from ngramlab.lazy import Floats, pa
 from pydantic import Field, model_validator
 
+import ngramlab
+from ngramlab.lazy import Floats, pa
 from ngramlab_plugins.languages import patterns
 from ngramlab_plugins.languages.abbreviations import Abbreviation, read_abbreviations
 from ngramlab_plugins.languages.generic import Generic

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-import ngramlab
 import numpy as np
 import regex
-from ngramlab.lazy import Bools, Ints
 
+import ngramlab
+from ngramlab.lazy import Bools, Ints
 from ngramlab_plugins.languages.patterns import MARKS
 
 _LETTER, _MARK, _DIGIT, _HYPHEN, _INNER, _LONE, _DOT, _ELLIPSIS, _SHOUT, _OTHER, _EDGE = range(11)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from ngramlab.lazy import np, pa, pc
 from ngramlab.strings import as_strings, buffers, from_buffers
-
 from ngramlab_plugins.languages.patterns import COMMON, INVISIBLE
 
 if TYPE_CHECKING:

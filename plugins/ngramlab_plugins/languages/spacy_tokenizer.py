@@ -7,11 +7,11 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any, ClassVar, Self
 
-import ngramlab
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Ints, pa
 from pydantic import Field, model_validator
 
+import ngramlab
+from ngramlab import invalid
+from ngramlab.lazy import Ints, pa
 from ngramlab_plugins.languages.patterns import INVISIBLE
 from ngramlab_plugins.languages.scripts import LONGEST_MEAN_WORD, refuse_unspaced
 

@@ -6,7 +6,6 @@ from typing import ClassVar
 
 import ngramlab
 from ngramlab.lazy import Ints, np, pa
-
 from ngramlab_plugins.languages.scripts import LONGEST_MEAN_WORD, refuse_unspaced
 
 

@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
-from support.plain_model import PlainModel, count_ngrams
 
 import ngramlab
 from ngramlab import InputError, progress
 from ngramlab.registry import installed
 from ngramlab.spec.corpus import CorpusSpec
 from ngramlab.storage.cache import Cache
+from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
+from support.plain_model import PlainModel, count_ngrams
 
 DOCUMENTS = zipf_documents(30, 50, 80)
 EXPECTED = PlainModel(count_ngrams(DOCUMENTS, 3), "witten-bell").values("model")

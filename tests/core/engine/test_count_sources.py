@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import column_formats, document_formats
-from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
-from support.plain_model import PlainModel, count_ngrams
 
 from ngramlab import InputError
 from ngramlab.corpus.folds import assign_folds
 from ngramlab.spec.corpus import CorpusSpec
+from support import column_formats, document_formats
+from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
+from support.plain_model import PlainModel, count_ngrams
 
 DOCUMENTS = zipf_documents(48, 40, 50)
 SMOOTHED = {"smoothing": "witten-bell", "weighting": "model"}

@@ -4,12 +4,12 @@ import gzip
 import shutil
 
 import pytest
-from support.engines import engine_with, lines_corpus, zipf_documents
 
 from ngramlab import InputError
 from ngramlab.engine import needs
 from ngramlab.spec.corpus import CorpusSpec
 from ngramlab.spec.model import ModelSpec
+from support.engines import engine_with, lines_corpus, zipf_documents
 
 DOCUMENTS = zipf_documents(3000, 5000, 1000)
 

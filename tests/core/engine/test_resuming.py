@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
-from support.plain_model import PlainModel, count_ngrams
 
 from ngramlab.storage import arrays, tasks
+from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
+from support.plain_model import PlainModel, count_ngrams
 
 DOCUMENTS = zipf_documents(40, 60, 100)
 MODEL = {"order": 4, "smoothing": "witten-bell", "weighting": "model", "min_count": 2}

@@ -5,13 +5,13 @@ from collections import Counter
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
-from support.plain_model import END, PlainModel, count_ngrams
 
 from ngramlab import InputError
 from ngramlab.corpus.folds import assign_folds
 from ngramlab.spec.corpus import CorpusSpec
 from ngramlab.spec.model import ModelSpec
+from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
+from support.plain_model import END, PlainModel, count_ngrams
 
 EXAMPLE = ["a b a b c", "a b c a b a d", "c a b c", "c"]
 # count; ML unigram, trigram; Witten-Bell unigram, then trigram: model, normalized, empirical

@@ -1,7 +1,6 @@
 """Readers of formats with a row per line: annotated corpora and count files."""
 
 import ngramlab
-
 from ngramlab_plugins.readers.columns.conllu import Conllu
 from ngramlab_plugins.readers.columns.dereko import Dereko
 from ngramlab_plugins.readers.columns.derekogram import Derekogram

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, Self
 
 import ngramlab
-from ngramlab.files.columns import Rows
+from ngramlab import Rows
 from ngramlab.lazy import Bools, Ints, np, pa
 from ngramlab.strings import as_strings
-
 from ngramlab_plugins.readers.columns.base import ColumnReader
 from ngramlab_plugins.readers.columns.lemmas import CardinalTags, lemmas_of
 from ngramlab_plugins.readers.documents.where import SelectingReader

@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 import ngramlab
-from ngramlab.files.blocks import read_blocks, split_lines
-from ngramlab.files.columns import Rows
+from ngramlab import Rows, read_blocks, split_lines
 from ngramlab.lazy import Ints
-
 from ngramlab_plugins.readers.documents.base import EncodedReader
 
 #: Far above any corpus, and low enough that sums stay exact.

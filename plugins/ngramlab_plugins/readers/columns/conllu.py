@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import ngramlab
-from ngramlab.files.columns import Rows
+from ngramlab import Rows
 from ngramlab.lazy import Bools, Ints, np, pa, pc
 from ngramlab.strings import as_strings
-
 from ngramlab_plugins.readers.columns.annotated import AnnotatedReader
 from ngramlab_plugins.readers.columns.matching import among
 

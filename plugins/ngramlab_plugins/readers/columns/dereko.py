@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import ClassVar, Self
 
-import ngramlab
 from pydantic import Field
 
+import ngramlab
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.folds import FoldReader, consecutive
 

@@ -9,11 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar, Self
 
-import ngramlab
-from ngramlab.files.columns import Rows
-from ngramlab.lazy import Bools, Ints, np, pa, pc
 from pydantic import Field
 
+import ngramlab
+from ngramlab import Rows
+from ngramlab.lazy import Bools, Ints, np, pa, pc
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.folds import FoldReader, consecutive
 from ngramlab_plugins.readers.columns.lemmas import CardinalTags, lemmas_of

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import ngramlab
-from ngramlab.files.columns import Rows
+from ngramlab import Rows
 from ngramlab.lazy import Ints, np
-
 from ngramlab_plugins.readers.columns.keys import KeyedReader
 
 # Any header stays with the first piece.

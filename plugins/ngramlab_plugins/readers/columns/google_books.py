@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-import ngramlab
-from ngramlab.files.columns import Rows
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Ints, np, pa, pc
 from pydantic import Field, field_validator
 
+import ngramlab
+from ngramlab import Rows, invalid
+from ngramlab.lazy import Ints, np, pa, pc
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.matching import holding
 from ngramlab_plugins.readers.columns.sentences import EndMarker, StartMarker

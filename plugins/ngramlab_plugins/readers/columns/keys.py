@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import ClassVar, Literal
 
-import ngramlab
-from ngramlab.files.columns import Rows
-from ngramlab.lazy import Ints, np, pa, pc
 from pydantic import ConfigDict, Field
 
+import ngramlab
+from ngramlab import Rows
+from ngramlab.lazy import Ints, np, pa, pc
 from ngramlab_plugins.readers.columns.base import ColumnReader
 
 KeyColumns = Literal["word-id", "id-word"]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Annotated
 
+from pydantic import Field
+
 import ngramlab
 from ngramlab.lazy import Bools, np, pa, pc
 from ngramlab.strings import buffers
-from pydantic import Field
-
 from ngramlab_plugins.readers.columns.matching import among, holding
 
 CardinalTags = Annotated[

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Annotated, ClassVar, Literal, Self
 
-import ngramlab
-from ngramlab.files.columns import Rows
-from ngramlab.lazy import Ints, np, pc
 from pydantic import Field
 
+import ngramlab
+from ngramlab import Rows
+from ngramlab.lazy import Ints, np, pc
 from ngramlab_plugins.readers.columns.base import ColumnReader
 
 _USUAL_MARKERS = [("<s>", "</s>"), ("<S>", "</S>"), ("_START_", "_END_"), ("«START»", "«END»")]

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from typing import Self
 
 import ngramlab
-from ngramlab.files.columns import Rows
+from ngramlab import Rows
 from ngramlab.lazy import Ints, pa
-
 from ngramlab_plugins.readers.columns.sentences import SentenceCounts
 
 

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from typing import ClassVar, Self
 
 import ngramlab
-from ngramlab.files.columns import Rows
+from ngramlab import Rows
 from ngramlab.lazy import Ints, np
-
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.sentences import EndMarker, SentenceCounts, StartMarker
 

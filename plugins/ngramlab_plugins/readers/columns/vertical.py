@@ -7,12 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar, Literal, Self
 
-import ngramlab
-from ngramlab.files.columns import Rows
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Bools, np, pa, pc
 from pydantic import Field, field_validator
 
+import ngramlab
+from ngramlab import Rows, invalid
+from ngramlab.lazy import Bools, np, pa, pc
 from ngramlab_plugins.readers.columns.annotated import AnnotatedReader
 from ngramlab_plugins.readers.columns.matching import among, holding
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 import ngramlab
-
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.sentences import EndMarker, StartMarker, UnknownMarker
 from ngramlab_plugins.readers.columns.shards import Shards

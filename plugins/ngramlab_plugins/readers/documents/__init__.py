@@ -1,7 +1,6 @@
 """Readers of running text, from plain files to TEI."""
 
 import ngramlab
-
 from ngramlab_plugins.readers.documents.csv import Csv
 from ngramlab_plugins.readers.documents.demo import Demo
 from ngramlab_plugins.readers.documents.jsonl import JsonLines

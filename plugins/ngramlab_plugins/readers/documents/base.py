@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-import ngramlab
-from ngramlab.files.decoding import Encoding
-from ngramlab.files.formats import select_files
-from ngramlab.lazy import np
 from pydantic import Field
+
+import ngramlab
+from ngramlab import Encoding, select_files
+from ngramlab.lazy import np
 
 
 class FileReader(ngramlab.Reader):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
-import ngramlab
-from ngramlab.files.blocks import MAX_RECORD_BYTES, read_blocks, too_long
-from ngramlab.lazy import Bools, Ints, np
-from ngramlab.strings import buffers
 from pydantic import Field
 
+import ngramlab
+from ngramlab import MAX_RECORD_BYTES, read_blocks, too_long
+from ngramlab.lazy import Bools, Ints, np
+from ngramlab.strings import buffers
 from ngramlab_plugins.readers.documents.base import EncodedReader
 from ngramlab_plugins.readers.documents.where import Blame, RecordReader, plain
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import ngramlab
 import numpy as np
+
+import ngramlab
 from ngramlab.lazy import Ints, pa
 from ngramlab.strings import from_buffers
 

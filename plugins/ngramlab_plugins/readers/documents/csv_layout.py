@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from ngramlab.tables.layout import find_layout
 
+from ngramlab import find_layout
 from ngramlab_plugins.readers.documents.csv_cells import QUOTE, UNUSED, Rows, cut_rows
 
 _BACKSLASH, _TAB, _LINE_FEED = b"\\\t\n"

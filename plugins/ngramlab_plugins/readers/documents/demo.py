@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import ClassVar
 
 import ngramlab
-
 from ngramlab_plugins.readers.documents.base import texts_of
 
 

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import ngramlab
-from ngramlab.files.blocks import Block, read_blocks, split_lines
-from ngramlab.files.decoding import check_utf8
+from ngramlab import Block, check_utf8, read_blocks, split_lines
 from ngramlab.lazy import np, pa
-
 from ngramlab_plugins.readers.documents.base import EncodedReader, texts_of
 from ngramlab_plugins.readers.documents.plain import line_ends
 from ngramlab_plugins.readers.documents.where import RecordReader

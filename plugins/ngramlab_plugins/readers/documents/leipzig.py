@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 import ngramlab
-from ngramlab.files.blocks import Block, read_blocks, split_lines
+from ngramlab import Block, read_blocks, split_lines
 from ngramlab.lazy import np
-
 from ngramlab_plugins.readers.documents.base import EncodedReader
 from ngramlab_plugins.readers.documents.plain import line_ends
 

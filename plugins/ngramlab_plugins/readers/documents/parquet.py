@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import ngramlab
-from ngramlab.files.decoding import check_utf8
+from ngramlab import check_utf8
 from ngramlab.lazy import pa
-
 from ngramlab_plugins.readers.documents.where import RecordReader, plain
 
 _BATCH_BYTES = 2 << 20

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar, Literal
 
-import ngramlab
-from ngramlab.files.blocks import read_text, split_text
-from ngramlab.lazy import Ints, np
 from pydantic import Field
 
+import ngramlab
+from ngramlab import read_text, split_text
+from ngramlab.lazy import Ints, np
 from ngramlab_plugins.readers.documents.base import EncodedReader
 
 _EMPTY_LINE = re.compile(rb"\n\s*\n")

@@ -8,11 +8,10 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-import ngramlab
-from ngramlab.files.decoding import Encoding
-from ngramlab.interfaces.component import invalid
 from pydantic import Field, field_validator
 
+import ngramlab
+from ngramlab import Encoding, invalid
 from ngramlab_plugins.readers.documents.base import texts_of
 from ngramlab_plugins.readers.documents.where import SelectingReader
 

@@ -10,12 +10,11 @@ from itertools import islice
 from typing import Any, Self
 from unicodedata import normalize
 
-import ngramlab
-from ngramlab.errors import did_you_mean
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import np, pa
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+import ngramlab
+from ngramlab import did_you_mean, invalid
+from ngramlab.lazy import np, pa
 from ngramlab_plugins.readers.documents.base import FileReader
 
 #: Makes the error for a cause and a fix, at the place of the document with that index.

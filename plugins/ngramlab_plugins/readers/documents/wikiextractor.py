@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from typing import ClassVar, Self
 
 import ngramlab
-from ngramlab.files.blocks import Block, read_blocks, split_lines
-
+from ngramlab import Block, read_blocks, split_lines
 from ngramlab_plugins.readers.documents.base import EncodedReader, texts_of
 from ngramlab_plugins.readers.documents.where import SelectingReader
 

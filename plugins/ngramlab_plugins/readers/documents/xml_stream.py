@@ -11,10 +11,10 @@ from html.entities import html5
 from itertools import chain
 from typing import Any
 
-import ngramlab
 from lxml import etree
-from ngramlab import progress
-from ngramlab.files.blocks import MAX_RECORD_BYTES, Block, read_text, too_long
+
+import ngramlab
+from ngramlab import MAX_RECORD_BYTES, Block, progress, read_text, too_long
 
 # Elements are freed sooner, while still in the processor's cache.
 _BLOCK_BYTES = 1 << 18

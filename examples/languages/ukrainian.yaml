@@ -1,0 +1,12 @@
+name: ukrainian
+corpus:
+  paths: [../../../shared/data/corpora/uk/*.jsonl.zst]
+  language: uk
+  max_tokens: 2_000_000   # the same for all, as the values depend on a corpus's size
+models:
+  smoothed: {order: 3, smoothing: witten-bell}
+  shuffled: {order: 3, smoothing: witten-bell, shuffled: true}
+analyses:
+  length:
+    filters: [dictionary, no-numerals]
+    top: [1000, 2000, 5000]

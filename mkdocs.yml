@@ -1,0 +1,37 @@
+site_name: ngramlab
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections]
+markdown_extensions: [tables, pymdownx.superfences, {toc: {permalink: true}}]
+exclude_docs: "*.py"
+validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
+nav:
+  - index.md
+  - tutorial.md
+  - How to:
+      - experiments.md
+      - replication.md
+      - large-corpora.md
+      - clusters.md
+      - language-models.md
+      - python-and-r.md
+      - plugins.md
+  - Your files:
+      - corpora.md
+      - annotated-corpora.md
+      - count-files.md
+      - word-data.md
+      - lexicons.md
+      - languages.md
+  - Explanation:
+      - method.md
+      - statistics.md
+      - smoothers.md
+      - performance.md
+      - architecture.md
+  - Reference:
+      - reference/commands.md
+      - reference/spec.md
+      - reference/components.md
+      - store-format.md
