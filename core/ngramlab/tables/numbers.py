@@ -1,0 +1,98 @@
+"""Numbers as they are written in different countries, with no guess where two readings differ."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+from ngramlab.errors import InputError
+from ngramlab.lazy import Floats, np, pa, pc
+
+Decimal = Literal[".", ","]
+#: Makes the error for a row, from its cause and its fix.
+Complain = Callable[[int, str, str], InputError]
+
+_MISSING = ("", "na", "nan", "n/a", "#n/a", "#nv", "<na>", "null", "none", "-", "–", "—", ".")
+_SPACERS = " '’\u00a0\u202f\u2009"
+_OTHER: dict[Decimal, Decimal] = {".": ",", ",": "."}
+
+
+def _pattern(decimal: Decimal) -> str:
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{_OTHER[decimal]}{_SPACERS}][0-9]{{3}})+)"
+    digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    return rf"^[-+−]?(?:{digits}|(?i:inf|infinity))$"
+
+
+_NUMBER = {decimal: _pattern(decimal) for decimal in _OTHER}
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING
+
+
+def is_number(cell: str) -> bool:
+    return bool(decimal_marks([cell]))
+
+
+def decimal_marks(cells: list[str]) -> set[Decimal]:
+    """Return the decimal marks under which all these cells are numbers.
+
+    >>> decimal_marks(["1,5", "1.234"])
+    {','}
+    """
+    return {d for d in _NUMBER if all(re.match(_NUMBER[d], cell.strip()) for cell in cells)}
+
+
+def parse_numbers(
+    cells: pa.Array,
+    complain: Complain,
+    decimal: Decimal | None,
+    settle: Callable[[pa.Array], Decimal | None],
+) -> Floats:
+    """Read a column of text. ``settle`` is asked for the mark if the cells fit both."""
+    cells = pc.utf8_trim_whitespace(cells)
+    missing = pc.is_in(pc.ascii_lower(cells), pa.array(_MISSING, cells.type))
+    cells = pc.if_else(missing, None, cells)
+    # A few cells usually tell the mark, and spare the rest a second look.
+    likely = {decimal} if decimal else decimal_marks(cells[:100].drop_null().to_pylist())
+    misfit = {}
+    for mark in likely if len(likely) == 1 else _NUMBER:
+        misfit[mark] = pc.index(pc.match_substring_regex(cells, _NUMBER[mark]), False).as_py()
+    fitting = [mark for mark, row in misfit.items() if row < 0]
+    if not fitting:
+        row = max(misfit.values())
+        cell = cells[row].as_py()
+        if is_number(cell):
+            cause = f"`{cell}` has another decimal mark than " + (
+                "`decimal` says" if decimal else "the numbers above it"
+            )
+            raise complain(row, cause, "write all numbers alike, and check `decimal`.")
+        fix = "choose a column of numbers, or correct the cell; a missing value is empty or NA."
+        raise complain(row, f"`{cell[:60]}` is not a number", fix)
+    decimal = fitting[0]
+    if (
+        len(fitting) == 2
+        and (row := pc.index(pc.match_substring_regex(cells, "[.,]"), True).as_py()) >= 0
+    ):
+        if (decimal := settle(cells)) is None:
+            raise complain(
+                row,
+                f"`{cells[row].as_py()}` may have a decimal mark or a thousands mark",
+                'set `decimal: "."` or `decimal: ","`, or save the numbers without thousands marks.',
+            )
+    return _as_floats(cells, decimal)
+
+
+def _as_floats(cells: pa.Array, decimal: Decimal) -> Floats:
+    if pc.any(pc.match_substring_regex(cells, f"[{_OTHER[decimal]}{_SPACERS}−]")).as_py():
+        cells = pc.replace_substring_regex(cells, f"[{_OTHER[decimal]}{_SPACERS}]", "")
+        cells = pc.replace_substring(cells, "−", "-")
+    if decimal == ",":
+        cells = pc.replace_substring(cells, ",", ".")
+    return floats(cells)
+
+
+def floats(values: pa.Array | pa.ChunkedArray) -> Floats:
+    """Return Arrow numbers as a writable numpy array, with NaN for null."""
+    return np.array(values.cast(pa.float64(), safe=False).fill_null(np.nan), np.float64)

@@ -1,0 +1,122 @@
+"""A table that was read, with its columns as text or as numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ngramlab.errors import InputError, did_you_mean
+from ngramlab.lazy import Floats, pa, pc
+from ngramlab.strings import as_strings
+from ngramlab.tables.layout import BLANKS, name_key
+from ngramlab.tables.numbers import Decimal, decimal_marks, floats, is_missing, parse_numbers
+
+if TYPE_CHECKING:
+    from ngramlab.interfaces.language import Language
+
+#: A name in any letter case, or a position counted from 1.
+Column = str | int
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of a file, without its title and its empty rows."""
+
+    #: The user's rows and columns as they were. The cells of a text file are strings.
+    arrow: pa.Table
+    file: str
+    #: Gives the line of the file for a row counted from 0; ``None`` in Parquet, which has none.
+    line_of: Callable[[int], int] | None = None
+    header_line: int | None = None
+    separator: str | None = None
+    decimal: Decimal | None = None
+
+    def __len__(self) -> int:
+        return len(self.arrow)
+
+    @property
+    def names(self) -> list[str]:
+        """The header's cells. A column without a name has ""."""
+        return list(self.arrow.column_names)
+
+    def find(self, names: Iterable[str]) -> str | None:
+        """Return the header's spelling of the first of these names that it has."""
+        own = {name_key(name): name for name in self.names}
+        return next((own[name_key(name)] for name in names if name_key(name) in own), None)
+
+    def index(self, column: Column) -> int:
+        """Return a column's place in ``arrow``, or raise the error that says which there are."""
+        names = self.names
+        if isinstance(column, int):
+            found = [column - 1] if 1 <= column <= len(names) else []
+        else:
+            found = [at for at, name in enumerate(names) if name == column] or [
+                at for at, name in enumerate(names) if name_key(name) == name_key(column)
+            ]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            cause = f"{len(found)} columns are called `{column}`"
+            fix = f"rename one, or give its position ({' or '.join(str(at + 1) for at in found)})."
+        elif isinstance(column, int):
+            cause = f"there is no column {column}: the table has {len(names)}"
+            fix = "count the columns from 1, and check `separator`."
+        elif any(names):
+            cause = f"there is no column `{column}`"
+            fix = did_you_mean(column, {name[:40].lower() for name in names[:50] if name})
+        else:
+            cause = f"there is no column `{column}`, as the table has no header"
+            fix = "add a header, or give the column's position, counted from 1."
+        raise InputError(cause, file=self.file, line=self.header_line, fix=fix)
+
+    def text(self, column: Column) -> pa.Array:
+        """Return strings without the spaces around them. An empty cell is null; `NA` is a word."""
+        cells = self.arrow.column(self.index(column))
+        try:
+            return _empty_as_null(pc.ascii_trim(as_strings(cells), BLANKS))
+        except pa.ArrowException:
+            cause = f"the column `{column}` holds {cells.type}, and not text or numbers"
+            raise InputError(cause, file=self.file, fix="choose another column.") from None
+
+    def words(self, column: Column, language: Language) -> pa.Array:
+        """Return a column as words are compared: in NFC and lower case. An empty cell is null."""
+        # A mark stays at the start of each part where files were joined.
+        cells = pc.utf8_trim(pc.utf8_trim_whitespace(self.text(column)), "\ufeff\u200b")
+        return language.normalize(_empty_as_null(cells))
+
+    def numbers(self, column: Column) -> Floats:
+        """Return a column as numbers, with NaN for missing values. Any other cell is an error."""
+        cells = self.arrow.column(self.index(column))
+        if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+            return floats(cells)
+
+        def complain(row: int, cause: str, fix: str) -> InputError:
+            name = self.names[self.index(column)] or column
+            return self.error(row, f"in the column `{name}`, {cause}", fix)
+
+        return parse_numbers(self.text(column), complain, self.decimal, self._settle_decimal)
+
+    def error(self, row: int, cause: str, fix: str | None = None) -> InputError:
+        """Make the error for a row, counted from 0, with its file and line."""
+        if self.line_of is None:
+            return InputError(f"row {row + 1}: {cause}", file=self.file, fix=fix)
+        return InputError(cause, file=self.file, line=self.line_of(int(row)), fix=fix)
+
+    def _settle_decimal(self, cells: pa.Array) -> Decimal | None:
+        """Decide on a column of numbers such as 1.234, by the table's other columns if they tell."""
+        told: set[Decimal] = set()
+        for other in self.arrow.slice(0, 200).columns:
+            sample = [c for c in other.to_pylist() if isinstance(c, str) and not is_missing(c)]
+            if len(marks := decimal_marks(sample)) == 1:
+                told |= marks
+        if len(told) == 1:
+            return told.pop()
+        # Three decimals in every cell, with the mark that goes with the separator.
+        usual: Decimal = "," if self.separator == ";" else "."
+        return usual if pc.all(pc.match_substring(cells, usual)).as_py() else None
+
+
+def _empty_as_null(cells: pa.Array) -> pa.Array:
+    empty = pc.equal(pc.binary_length(cells), 0)
+    return pc.if_else(empty, None, cells) if pc.any(empty).as_py() else cells
