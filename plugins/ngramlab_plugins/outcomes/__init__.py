@@ -1,6 +1,11 @@
+"""Numbers per word that surprisal and frequency compete to predict."""
+
 import ngramlab
+
+from ngramlab_plugins.outcomes.lengths import Bytes, Characters, Graphemes
+from ngramlab_plugins.outcomes.looked_up import Column, Duration, Phonemes, Syllables
 
 
 @ngramlab.hookimpl
 def ngramlab_components() -> list[type[ngramlab.Component]]:
-    return []
+    return [Characters, Graphemes, Bytes, Syllables, Phonemes, Duration, Column]

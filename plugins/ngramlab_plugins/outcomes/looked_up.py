@@ -1,0 +1,93 @@
+"""Outcomes that are looked up in a lexicon."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import ngramlab
+from ngramlab.errors import did_you_mean
+from ngramlab.lazy import Floats, np, pa
+from pydantic import Field
+
+_LEXICON = "The name under `lexicons` of the lexicon that holds the values."
+
+
+def _look_up(words: ngramlab.Words, lexicon: str, column: str) -> Floats:
+    table = words.lexicon(lexicon).drop_columns("word")
+    found = [name for name in table.column_names if name == column] or [
+        name for name in table.column_names if name.casefold() == column.casefold()
+    ]
+    if len(found) != 1:
+        raise ngramlab.InputError(
+            f"the lexicon `{lexicon}` has no column `{column}`",
+            fix=did_you_mean(column, table.column_names),
+        )
+    values = table[found[0]]
+    if not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
+        raise ngramlab.InputError(
+            f"the column `{column}` of the lexicon `{lexicon}` does not hold numbers",
+            fix="choose another column.",
+        )
+    return np.asarray(values.cast(pa.float64(), safe=False), np.float64)
+
+
+class Duration(ngramlab.Outcome):
+    """How long the word takes to say: a lexicon's column `duration`."""
+
+    name: ClassVar[str] = "duration"
+    lexicon: str = Field(description=_LEXICON)
+
+    def measure(self, words: ngramlab.Words) -> Floats:
+        return _look_up(words, self.lexicon, "duration")
+
+
+class Phonemes(ngramlab.Outcome):
+    """The number of the word's speech sounds: a lexicon's column `phonemes`."""
+
+    name: ClassVar[str] = "phonemes"
+    lexicon: str = Field(description=_LEXICON)
+
+    def measure(self, words: ngramlab.Words) -> Floats:
+        return _look_up(words, self.lexicon, "phonemes")
+
+
+class Syllables(ngramlab.Outcome):
+    """The number of syllables, from a lexicon or else from the language's spelling rules.
+
+    The two are never mixed: a word that the lexicon lacks has no value.
+    """
+
+    name: ClassVar[str] = "syllables"
+    lexicon: str | None = Field(
+        default=None, description=f"{_LEXICON} Without one, syllables are counted from spelling."
+    )
+
+    def measure(self, words: ngramlab.Words) -> Floats:
+        if self.lexicon is not None:
+            return _look_up(words, self.lexicon, "syllables")
+        with words.language.blamed():
+            return words.language.syllables(words.forms)
+
+
+class Column(ngramlab.Outcome):
+    """Any number in a lexicon, such as a reaction time."""
+
+    name: ClassVar[str] = "column"
+    lexicon: str = Field(description=_LEXICON)
+    column: str = Field(min_length=1, description="The lexicon's column, in any letter case.")
+    falls: bool = Field(
+        default=False,
+        description="Whether more surprising words should have smaller values, as with accuracy "
+        "or speech rate. The values are then negated for the correlations.",
+    )
+
+    def measure(self, words: ngramlab.Words) -> Floats:
+        return _look_up(words, self.lexicon, self.column)
+
+    @property
+    def label(self) -> str:
+        return self.column
+
+    @property
+    def falls_with_surprisal(self) -> bool:
+        return self.falls
