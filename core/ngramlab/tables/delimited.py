@@ -49,7 +49,11 @@ def _regular_columns(body: str, layout: Layout) -> list[pa.ChunkedArray] | None:
         table = csv.read_csv(
             pa.py_buffer(f"\n{body}".encode()),
             csv.ReadOptions(column_names=names, block_size=1 << 22),
-            csv.ParseOptions(separator, layout.quoted and '"', newlines_in_values=layout.quoted),
+            csv.ParseOptions(
+                delimiter=separator,
+                quote_char=layout.quoted and '"',
+                newlines_in_values=layout.quoted,
+            ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
     except pa.ArrowInvalid:

@@ -10,7 +10,14 @@ from ngramlab.errors import InputError, did_you_mean
 from ngramlab.lazy import Floats, pa, pc
 from ngramlab.strings import as_strings
 from ngramlab.tables.layout import BLANKS, name_key
-from ngramlab.tables.numbers import Decimal, decimal_marks, floats, is_missing, parse_numbers
+from ngramlab.tables.numbers import (
+    Decimal,
+    decimal_marks,
+    floats,
+    is_missing,
+    is_number,
+    parse_numbers,
+)
 
 if TYPE_CHECKING:
     from ngramlab.interfaces.language import Language
@@ -44,6 +51,14 @@ class Table:
         """Return the header's spelling of the first of these names that it has."""
         own = {name_key(name): name for name in self.names}
         return next((own[name_key(name)] for name in names if name_key(name) in own), None)
+
+    def text_columns(self) -> list[int]:
+        """Return the positions, counted from 1, of the columns that hold mainly text."""
+        return [
+            position
+            for position, column in enumerate(self.arrow.slice(0, 1000).columns, 1)
+            if 2 * sum(map(_is_word, cells := column.to_pylist())) > sum(map(bool, cells))
+        ]
 
     def index(self, column: Column) -> int:
         """Return a column's place in ``arrow``, or raise the error that says which there are."""
@@ -115,6 +130,10 @@ class Table:
         # Three decimals in every cell, with the mark that goes with the separator.
         usual: Decimal = "," if self.separator == ";" else "."
         return usual if pc.all(pc.match_substring(cells, usual)).as_py() else None
+
+
+def _is_word(cell: object) -> bool:
+    return isinstance(cell, str) and not (is_missing(cell) or is_number(cell))
 
 
 def _empty_as_null(cells: pa.Array) -> pa.Array:

@@ -1,0 +1,30 @@
+"""Filters that keep the words which the language or a lexicon knows."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import ngramlab
+from ngramlab.lazy import Bools, np, pc
+from pydantic import Field
+
+
+class Dictionary(ngramlab.WordFilter):
+    """Keeps the forms that the language's lemmatiser knows, also in an annotated corpus."""
+
+    name: ClassVar[str] = "dictionary"
+
+    def keep(self, words: ngramlab.Words) -> Bools:
+        with words.language.blamed():
+            lemmas = words.language.lemmas(words.forms)
+        return np.asarray(pc.list_value_length(lemmas)) > 0
+
+
+class Phonetic(ngramlab.WordFilter):
+    """Keeps the words that a lexicon has, such as those spoken in a speech corpus."""
+
+    name: ClassVar[str] = "phonetic"
+    lexicon: str = Field(description="The name of one of the spec's `lexicons`.")
+
+    def keep(self, words: ngramlab.Words) -> Bools:
+        return np.asarray(words.lexicon(self.lexicon)["word"].is_valid(), np.bool_)

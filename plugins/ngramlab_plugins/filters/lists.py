@@ -1,0 +1,72 @@
+"""What the filters that read a list have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import ngramlab
+from ngramlab.lazy import Bools, np, pa, pc
+from ngramlab.tables.settings import TableSettings
+from pydantic import Field
+
+if TYPE_CHECKING:
+    from ngramlab.tables.table import Column, Table
+
+#: Headers of a column of words, and of one of lemmas, the likeliest first.
+FORM_NAMES = (
+    "word",
+    "words",
+    "form",
+    "forms",
+    "wordform",
+    "word form",
+    "token",
+    "wort",
+    "wortform",
+)
+LEMMA_NAMES = ("lemma", "lemmas", "lemmata", "headword", "grundform")
+#: What R calls a column that was given no name.
+_UNNAMED = ("x", "v1")
+
+
+class ListFilter(TableSettings, ngramlab.WordFilter):
+    """The base of a filter that reads a list, or one column of a table."""
+
+    column: int | str | None = Field(
+        default=None,
+        description="The column with the entries, by name or counted from 1. "
+        "Default: one with a name such as `word` or `lemma`, or else the one with text.",
+    )
+
+    def read_entries(
+        self, language: ngramlab.Language, names: Sequence[str], *others: Column | None
+    ) -> tuple[Table, pa.Array]:
+        """Return the table, and its entries normalised. ``names`` are their usual headers."""
+        table = self.read_file(
+            self.path,
+            [self.column, *others],
+            code_page=language.code_page,
+            usual_names=(*names, *_UNNAMED),
+        )
+        column = self.column or table.find(names) or _column_of_text(table)
+        entries = table.words(column, language)
+        if entries.null_count == len(entries):
+            fix = "check `column`, and that the file was saved."
+            raise ngramlab.InputError("the list has no words", file=table.file, fix=fix)
+        return table, entries
+
+
+def _column_of_text(table: Table) -> int:
+    columns = table.text_columns()
+    if len(columns) > 1 and table.header_line is not None:
+        names = ", ".join(f"`{table.names[column - 1]}`" for column in columns[:10])
+        cause = f"the words may be in any of the columns {names}"
+        raise ngramlab.InputError(
+            cause, file=table.file, line=table.header_line, fix="set `column`."
+        )
+    return columns[0] if columns else 1
+
+
+def is_in(strings: pa.Array, listed: pa.Array) -> Bools:
+    return np.asarray(pc.is_in(strings, listed, skip_nulls=True), np.bool_)
