@@ -20,9 +20,17 @@ def _look_up(words: ngramlab.Words, lexicon: str, column: str) -> Floats:
     if len(found) != 1:
         raise ngramlab.InputError(
             f"the lexicon `{lexicon}` has no column `{column}`",
-            fix=did_you_mean(column, table.column_names),
+            fix=did_you_mean(column, table.column_names)
+            + f" A `table` lexicon can name one: `columns: {{{column}: NAME OR POSITION}}`.",
         )
     values = table[found[0]]
+    # A lexicon says in a column's metadata why it could not read it.
+    problem = {k.decode(): v.decode() for k, v in (table.field(found[0]).metadata or {}).items()}
+    if "cause" in problem:
+        line = int(problem["line"]) if "line" in problem else None
+        raise ngramlab.InputError(
+            problem["cause"], file=problem.get("file"), line=line, fix=problem.get("fix")
+        )
     if not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
         raise ngramlab.InputError(
             f"the column `{column}` of the lexicon `{lexicon}` does not hold numbers",

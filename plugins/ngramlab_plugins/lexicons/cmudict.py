@@ -1,0 +1,59 @@
+"""The CMU Pronouncing Dictionary."""
+
+from __future__ import annotations
+
+import re
+from typing import ClassVar
+
+import ngramlab
+from ngramlab.lazy import np, pa
+from ngramlab.strings import as_strings
+from ngramlab.tables.settings import Encoding
+from pydantic import Field
+
+from ngramlab_plugins.lexicons.entries import Entries
+from ngramlab_plugins.lexicons.recordings import lines_of
+
+_VOWELS = "AA AE AH AO AW AX AY EH ER EY IH IX IY OW OY UH UW"
+_CONSONANTS = "B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH"
+#: How many syllables each phone makes. Dictionaries for speech recognisers omit the stress.
+_PHONES = dict.fromkeys(_CONSONANTS.split(), 0) | {
+    vowel + stress: 1 for vowel in _VOWELS.split() for stress in ("", "0", "1", "2")
+}
+# `#hash-mark` and `;semi-colon` are entries.
+_COMMENT = re.compile(r"^(?:;;;|#+(?:\s|$)).*|\s#.*")
+_ENTRY = re.compile(r"([^ \t]+?)(?:\(([0-9]{1,3})\))?(?:[ \t]+(.*))?")
+
+
+class CmuDict(ngramlab.Lexicon):
+    """CMUdict, in ARPAbet. Gives the first variant's `syllables` and `phonemes`."""
+
+    name: ClassVar[str] = "cmudict"
+    path: ngramlab.InputPath = Field(description="The dictionary, in its present or its old form.")
+    encoding: Encoding | None = Field(
+        default=None, description="Default: Unicode, or else the language's old code page."
+    )
+
+    def load(self, language: ngramlab.Language) -> pa.Table:
+        from ngramlab.tables.decoding import read_text
+        from ngramlab.tables.reading import one_source
+
+        text = read_text(source := one_source(self.path), language.code_page, self.encoding)
+        words, rows = [], []
+        for number, line in enumerate(lines_of(text), 1):
+            if not (entry := _ENTRY.fullmatch(_COMMENT.sub("", line.strip()).strip())):
+                continue
+            word, variant, pronunciation = entry.groups("")
+            phones = pronunciation.upper().split()
+            unknown = [phone for phone in phones if phone not in _PHONES]
+            if unknown or not phones:
+                cause = f"`{unknown[0]}` is not an ARPAbet phone" if phones else "no phones follow"
+                fix = "write a word and its phones, as in `mill M IH1 L`; comments start with ;;;"
+                raise ngramlab.InputError(cause, file=source, line=number, excerpt=line, fix=fix)
+            words.append(word)
+            rows.append((int(variant or 0), sum(map(_PHONES.__getitem__, phones)), len(phones)))
+        counts = np.array(rows, np.float64).reshape(-1, 3)
+        # Sorting the file may have put `read(2)` before `read`.
+        order = np.argsort(counts[:, 0], kind="stable")
+        entries = Entries(language.normalize(as_strings(words)).take(order), source)
+        return entries.pronounced(counts[order, 1:])

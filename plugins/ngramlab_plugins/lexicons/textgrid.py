@@ -1,0 +1,54 @@
+"""Word durations from Praat TextGrids."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import ngramlab
+from ngramlab.lazy import np, pa
+from ngramlab.strings import as_strings
+from pydantic import Field
+
+from ngramlab_plugins.lexicons.entries import Entries
+from ngramlab_plugins.lexicons.praat import Grid, Tier
+from ngramlab_plugins.lexicons.recordings import Recordings, is_noise
+
+_WORD_TIERS = ("words", "word", "ort-mau", "ort")
+
+
+class TextGrid(Recordings):
+    """Praat TextGrids, as forced aligners write them. Gives `duration` and `tokens`."""
+
+    name: ClassVar[str] = "textgrid"
+    suffix: ClassVar[str] = ".TextGrid"
+    tier: str | None = Field(
+        default=None,
+        description="The tier of words. Default: one of `words`, `word`, `ORT-MAU` and `ORT`. "
+        "Tiers called `SPEAKER - NAME` count as `NAME`.",
+    )
+    pauses: tuple[str, ...] = Field(
+        default=("sil", "sp", "spn"),
+        description="Labels that are no words, besides empty ones and those in angle brackets.",
+    )
+
+    def load(self, language: ngramlab.Language) -> pa.Table:
+        pauses = {pause.lower() for pause in self.pauses}
+        labels, seconds = [], []
+        for source, text in self.texts(language):
+            grid = Grid(text, source)
+            for tier in self._word_tiers(grid, source):
+                for label, length in grid.intervals(tier):
+                    if length and not is_noise(label) and label.lower() not in pauses:
+                        labels.append(label)
+                        seconds.append(length)
+        entries = Entries(language.normalize(as_strings(labels)), self.place)
+        return entries.spoken(np.ones(len(labels)), {"duration": np.array(seconds)})
+
+    def _word_tiers(self, grid: Grid, source: ngramlab.Source) -> list[Tier]:
+        for name in _WORD_TIERS if self.tier is None else [self.tier.lower()]:
+            if tiers := [t for t in grid.tiers if f" - {t.name.lower()}".endswith(f" - {name}")]:
+                return tiers
+        wanted = "of words" if self.tier is None else f"`{self.tier}`"
+        names = ", ".join(f"`{tier.name}`" for tier in grid.tiers) or "none"
+        cause = f"there is no interval tier {wanted}; the file has {names}"
+        raise ngramlab.InputError(cause, file=source, fix="set `tier` to the tier of words.")
