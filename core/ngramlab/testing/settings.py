@@ -1,0 +1,58 @@
+"""The checks for every kind: a component is documented, and its settings can travel."""
+
+import pickle
+import re
+
+import cloudpickle
+
+from ngramlab.errors import InputError
+from ngramlab.interfaces.component import Component
+from ngramlab.spec.document import Document
+from ngramlab.testing.trial import Checks, require
+
+
+def class_checks(cls: type[Component]) -> Checks:
+    def named() -> None:
+        require(
+            isinstance(cls.aliases, tuple),
+            f"`aliases` is {cls.aliases!r}, but must be a tuple. A tuple of one needs a comma.",
+        )
+        for name in (cls.name, *cls.aliases):
+            require(
+                re.fullmatch(r"\w[\w.-]*", name) and name == name.lower(),
+                f"{name!r} is not made of lower-case letters, digits and hyphens.",
+            )
+        require("type" not in cls.model_fields, "In a spec, `type` is the name. Rename that field.")
+
+    def documented() -> None:
+        require((cls.__doc__ or "").strip(), f"{cls.__name__} has no docstring.")
+        for name, field in cls.model_fields.items():
+            require(
+                field.description,
+                f'The setting `{name}` has no description. Give it Field(description="...").',
+            )
+
+    return {"has a name that a spec can use": named, "is documented": documented}
+
+
+def with_defaults(cls: type[Component]) -> Component:
+    try:
+        return Document({}).validate(cls)
+    except InputError as error:
+        fix = f"give its settings: ngramlab plugins check '{{type: {cls.name}, SETTING: VALUE}}'"
+        raise InputError(error.cause, fix=fix) from None
+
+
+def instance_checks(component: Component) -> Checks:
+    def recorded() -> None:
+        written = component.model_dump(mode="json")
+        read = type(component).model_validate({k: v for k, v in written.items() if k != "type"})
+        require(
+            read.model_dump(mode="json") == written,
+            f"A run records it as {written}, but that is read back as {read!r}.",
+        )
+
+    return {
+        "can be sent to a worker": lambda: pickle.loads(cloudpickle.dumps(component)),
+        "can be recorded and read back": recorded,
+    }

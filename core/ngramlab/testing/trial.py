@@ -1,0 +1,43 @@
+"""What all checks share: what they are given, and how they fail."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ngramlab.interfaces.language import Language
+from ngramlab.interfaces.words import Lexicon
+
+#: Checks by what each one promises. They run in order, and stop at the first that fails.
+Checks = Mapping[str, Callable[[], object]]
+
+
+class ConformanceError(AssertionError):
+    """A component breaks its interface's contract."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a component is tried with, in place of a spec."""
+
+    samples: Sequence[Path]
+    language: Language
+    lexicons: Mapping[str, Lexicon]
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise ConformanceError(otherwise)
+
+
+def require_own_answers(items: Sequence[str], answer: Callable[[slice], list[Any]]) -> None:
+    """Require that an item's answer is the same alone as among the others."""
+    for index, together in enumerate(answer(slice(None))):
+        (alone,) = answer(slice(index, index + 1))
+        # As text, NaN is equal to itself.
+        require(
+            repr(alone) == repr(together),
+            f"{items[index]!r} gives {alone!r} alone, but {together!r} among other words.\n"
+            "Batches differ with the memory and the workers, so an answer may not depend on the "
+            "rest of its batch, nor on earlier calls.",
+        )
