@@ -114,5 +114,6 @@ def _described(error: BaseException) -> str:
     frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
     # The plugin's code is the first that the core calls, context managers apart.
     foreign = (f for f in frames if not Path(f.filename).is_relative_to(_CORE))
-    places = [f for f in foreign if Path(f.filename).name != "contextlib.py"][:1]
+    first = next((f.filename for f in foreign if Path(f.filename).name != "contextlib.py"), None)
+    places = [f for f in frames if f.filename == first][-1:]
     return "\n".join([text, *(f"At {f.filename}:{f.lineno}: {f.line}" for f in places), *notes])

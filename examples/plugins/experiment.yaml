@@ -1,0 +1,14 @@
+# Needs both example plugins. The story is far too short for a finding: put your own texts here.
+name: esperanto
+corpus:
+  paths: [rakonto.txt]
+  reader: lines
+  language: eo
+models:
+  witten-bell: {order: 2, smoothing: witten-bell}
+  pitman-yor: {order: 2, smoothing: {type: pitman-yor, strength: 2}}
+analyses:
+  length:
+    filters: [no-numerals]
+    outcomes: [characters, syllables]
+statistics: {replications: 1000}

@@ -1,0 +1,50 @@
+import tomllib
+
+import pytest
+
+from ngramlab.registry import installed
+from ngramlab.scaffold import KINDS
+from support.experiments import command
+from support.packages import install, python
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A new package of each kind, installed in `site`."""
+    folder = tmp_path_factory.mktemp("new")
+    for kind in KINDS:
+        result = command("plugins", "new", kind, f"my-{kind}", "-o", folder / kind)
+        assert result.exit_code == 0, result.output
+    install(folder / "site", *(folder / kind for kind in KINDS))
+    return folder
+
+
+def test_every_kind_has_a_template():
+    assert set(KINDS) == {component.kind for component in installed().components()}
+
+
+def test_their_own_tests_pass(folder):
+    python("-m", "pytest", *KINDS, site=folder / "site", cwd=folder)
+
+
+def test_their_specs_are_valid(folder):
+    code = "import sys, ngramlab.api as api; [api.check(spec) for spec in sys.argv[1:]]"
+    python("-c", code, *(folder / kind / "experiment.yaml" for kind in KINDS), site=folder / "site")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_pip_is_never_sent_to_fetch_ngramlab(folder, kind):
+    project = tomllib.loads((folder / kind / "pyproject.toml").read_text("utf-8"))
+    assert "ngramlab" not in str([project["project"]["dependencies"], project["build-system"]])
+
+
+@pytest.mark.parametrize("name", ["My Idea", "../up", "3d", "a--b", "null", "é", "ml", "plugins"])
+def test_a_name_that_would_not_work_is_refused(name, tmp_path):
+    assert command("plugins", "new", "smoother", name, "-o", tmp_path / "new").exit_code == 2
+    assert not list(tmp_path.iterdir())
+
+
+def test_nothing_is_overwritten(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    assert command("plugins", "new", "filter", "idea", "-o", tmp_path).exit_code == 2
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
