@@ -139,6 +139,9 @@ def read_arpa(source: Source) -> Tree:
     unknown = FIRST_WORD_ID + int(unigrams[FIRST_WORD_ID:first_word].argmax())
     known = unigrams > 0
     known[FIRST_WORD_ID:first_word] = False
+    if sections.about:  # Our own files list the words that are only contexts last.
+        listed = levels[0].ids[:, 0]
+        known[listed[np.cumsum(listed == unknown) > 0]] = False
     try:
         cells, roots = lay_out(levels, ids)
     except RepeatedError as repeated:

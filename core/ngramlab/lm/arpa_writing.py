@@ -151,10 +151,15 @@ def _unigrams(
 ) -> Section:
     probability = training.unigrams()
     probability[START_ID] = 0
-    listed = training.known() | (training.summed(job, parts, "used") > 0)
+    known = training.known()
+    listed = known | (training.summed(job, parts, "used") > 0)
     listed[:FIRST_WORD_ID], listed[-1] = True, probability[-1] > 0
     check_words(corpus.words.filter(listed[FIRST_WORD_ID:-1]))
-    ids = np.flatnonzero(listed).astype(np.uint32)
+    # Words that are only contexts come after the unknown word, which tells our reader so.
+    known[[START_ID, -1]] = True
+    ids = np.append(np.flatnonzero(listed & known), np.flatnonzero(listed & ~known)).astype(
+        np.uint32
+    )
     backoff = training.summed(job, parts, "backoff")[ids].astype(np.int64)
     with printer.lines(stem) as lines:
         no_context = np.empty((1, 0), np.uint32), np.zeros(len(ids), np.intp)

@@ -67,7 +67,13 @@ class LanguageModel:
         """The ``language``, ``tokenizer`` and ``lowercase`` with which text is read."""
         given = self._given_rules
         own = {"tokenizer": None} if "language" in given else {}  # A language brings its tokeniser.
-        return validated(TextRules, (self.tree.header.rules or _FOREIGN_RULES) | own | given)
+        try:
+            return validated(TextRules, (self.tree.header.rules or _FOREIGN_RULES) | own | given)
+        except InputError as error:
+            raise InputError(
+                f"text cannot be read as it was for this model: {error.cause}",
+                fix="supply what is missing, or give a `language` or `tokenizer` in its place.",
+            ) from None
 
     @property
     def words(self) -> pa.Array:

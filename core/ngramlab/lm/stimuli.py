@@ -39,10 +39,10 @@ def _numbered(values: pa.Array) -> Array:
     return np.asarray(pc.dictionary_encode(values, null_encoding="encode").indices, np.int64)
 
 
-def _items(table: Table, by: Sequence[Column], rules: TextRules) -> Array:
+def _items(table: Table, by: Sequence[Column]) -> Array:
     items = np.zeros(len(table), np.int64) if by else np.arange(len(table))
     for column in by:
-        labels = rules.language.normalize(table.text(column), lowercase=False)
+        labels = pc.utf8_normalize(table.text(column), "NFKD")
         if labels.null_count:
             raise table.error(
                 int(np.argmax(labels.is_null())),
@@ -85,7 +85,7 @@ def score_table(
     tree: Tree, rules: TextRules, table: Table, text: Column, by: Sequence[Column], start: Start
 ) -> pa.Table:
     """Return the table with a region's values in new columns, empty where it has no words."""
-    texts, items = table.text(text), _items(table, by, rules)
+    texts, items = table.text(text), _items(table, by)
     order = np.argsort(items, kind="stable")
     is_first = np.diff(items[order], prepend=-1) != 0
     _refuse_repeats(table, texts, order, is_first)

@@ -77,7 +77,9 @@ def assert_is_the_oracle(path, oracle, grams):
     spelt = [[names.get(w, w if (w,) in lines else "<unk>") for w in gram] for gram in grams]
     single = [tuple(gram[max(gram.count("<s>") - 1, 0) :]) for gram in spelt]
     assert_allclose([backed_off(lines, gram) for gram in single], expected, atol=1e-6)
-    bits = load_model(path).surprisals(map(public, grams))
+    model = load_model(path)
+    assert set(model.words.to_pylist()) == set(oracle.outcomes) - {plain_model.END, UNKNOWN}
+    bits = model.surprisals(map(public, grams))
     assert_allclose(bits / -log2(10), expected, atol=1e-6)
 
 
@@ -182,3 +184,18 @@ def test_faults_are_reported_by_line(tmp_path, right, wrong, line, cause):
 def test_kenlms_samples_give_their_answers(shared, name, sentence, expected):
     total = score(shared / "samples" / "arpa" / f"{name}.arpa", documents=[sentence])
     assert total.bits / -log2(10) == pytest.approx(expected, abs=2e-6)
+
+
+def test_an_empty_section_is_read(tmp_path):
+    text = FOREIGN.replace("4=1", "4=0").replace("-0.01\t<s> Tee kalt grün", "")
+    (tmp_path / "m.arpa").write_bytes(text.encode())
+    probability = load_model(tmp_path / "m.arpa").probability("grün", [START, "Tee", "kalt"])
+    assert log10(probability) == pytest.approx(-0.2 - 0.2)
+
+
+def test_a_language_that_is_not_installed_can_be_replaced(tmp_path):
+    trained(WORKED, path := tmp_path / "m.arpa")
+    path.write_text(path.read_text().replace("generic", "elvish"))
+    with pytest.raises(InputError, match=r"as it was for this model.*elvish"):
+        load_model(path).probability("a")
+    assert load_model(path, language="en").probability("C", "a b") == pytest.approx(0.367739565)

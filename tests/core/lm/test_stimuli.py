@@ -99,7 +99,9 @@ def test_where_documents_are_sentences_an_item_starts_as_they_do(stop):
 
 
 def test_the_rows_of_an_item_need_not_be_together(path):
-    actual = scored(path, ["Der Mann", "Der Bär", "sieht", "schläft."], [1, 2, 1, 2])
+    actual = scored(
+        path, ["Der Mann", "Der Bär", "sieht", "schläft."], ["1", "ä", "１ ", "a\u0308"]
+    )
     assert actual == pytest.approx([EXPECTED[row] for row in (0, 4, 1, 5)])
 
 
