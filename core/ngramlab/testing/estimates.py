@@ -114,7 +114,7 @@ def _sweep(
     estimates: Estimates, smoother: Smoother, job: Job, levels: Levels, names: Array, unknown: bool
 ) -> None:
     seen = np.flatnonzero(levels.word_totals("count"))
-    unigrams = [(word,) for word in names[seen]]
+    unigrams: list[Ngram] = [(word,) for word in names[seen]]
     partitions = range(len(levels.table.spans) if levels.order > 1 else 0)
     # A sweep without smoothers has the same blocks, and names them even if the smoother fails.
     blocks = (e.grouped for p in partitions for e in sweep(levels, [], p))

@@ -18,7 +18,7 @@ def checks(executor: Executor, _: Trial) -> Checks:
     def runs() -> None:
         executor.cluster()
         with executor.start(2) as pool:
-            tasks = {
+            tasks: dict[str, futures.Future[Any]] = {
                 "power": pool.submit(pow, 2, 10),
                 "error": pool.submit(int, "no number"),
                 "first": pool.submit(uuid4),

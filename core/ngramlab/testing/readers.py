@@ -1,18 +1,16 @@
 """The checks for readers, on the author's sample files."""
 
 import gzip
-import pickle
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from functools import cache
 from itertools import pairwise, zip_longest
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-
-import cloudpickle
 
 from ngramlab.corpus.inputs import Inputs, resolve
 from ngramlab.corpus.scan import batches_of
@@ -41,7 +39,7 @@ def _inputs(reader: Reader, paths: Sequence[object]) -> Inputs:
 
 def _content(reader: Reader, pieces: Sequence[Piece]) -> list[Any]:
     """Return a file's documents, or its summed counts, as workers would find them."""
-    sent = (pickle.loads(cloudpickle.dumps((reader, piece))) for piece in reversed(pieces))
+    sent = (deepcopy((reader, piece)) for piece in reversed(pieces))
     backwards = [list(batches_of(*task)) for task in sent]
     batches = [batch for some in reversed(backwards) for batch in some]
     return _summed(batches) if reader.yields == "counts" else _documents(batches)

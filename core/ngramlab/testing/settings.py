@@ -1,6 +1,5 @@
 """The checks for every kind: a component is documented, and its settings can travel."""
 
-import pickle
 import re
 
 import cloudpickle
@@ -53,6 +52,7 @@ def instance_checks(component: Component) -> Checks:
         )
 
     return {
-        "can be sent to a worker": lambda: pickle.loads(cloudpickle.dumps(component)),
+        # Loading the pickle here would overwrite the class, and lose its files and lines.
+        "can be sent to a worker": lambda: cloudpickle.dumps(component),
         "can be recorded and read back": recorded,
     }
