@@ -1,5 +1,6 @@
 """The checks for executors."""
 
+import operator
 import os
 from concurrent import futures
 from typing import Any
@@ -19,7 +20,7 @@ def checks(executor: Executor, _: Trial) -> Checks:
         executor.cluster()
         with executor.start(2) as pool:
             tasks: dict[str, futures.Future[Any]] = {
-                "power": pool.submit(pow, 2, 10),
+                "power": pool.submit(operator.pow, 2, 10),
                 "error": pool.submit(int, "no number"),
                 "first": pool.submit(uuid4),
                 "second": pool.submit(uuid4),
