@@ -1,4 +1,5 @@
 from . import progress as progress
+from . import testing as testing
 from .api import check as check
 from .api import compare as compare
 from .api import correlate as correlate

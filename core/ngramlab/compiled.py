@@ -9,6 +9,12 @@ from numba.core import cgutils, event, types
 from numba.extending import intrinsic
 
 from ngramlab import progress
+from ngramlab.probing import hidden
+
+# numba would import all of scipy.linalg, which takes longer than a small job, to learn whether its
+# np.convolve can use BLAS.
+with hidden("scipy.linalg"):
+    import numba.np.arraymath
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _BYTES = ir.IntType(8).as_pointer()

@@ -81,7 +81,7 @@ class Registry:
         if missing := sorted(component.__abstractmethods__):
             raise TypeError(f"{component.__name__} does not define {', '.join(missing)}")
         taken = self.names(component.kind)
-        for name in (component.name, *component.aliases):
+        for name in map(str.lower, (component.name, *component.aliases)):
             if name in taken:
                 raise ValueError(
                     f"the {component.kind} `{name}` comes from {self.origin(taken[name])}"
@@ -92,14 +92,14 @@ class Registry:
         return [component for component in offered if kind in (None, component.kind)]
 
     def names(self, kind: str) -> dict[str, type[Component]]:
-        return {name: c for c in self.components(kind) for name in (c.name, *c.aliases)}
+        return {name.lower(): c for c in self.components(kind) for name in (c.name, *c.aliases)}
 
     def origin(self, component: type[Component]) -> str:
         origins = (origin for origin, some in self._offered.items() if component in some)
         return next(origins, component.__module__)
 
     def find(self, kind: str, name: str) -> type[Component]:
-        known = {key.lower(): component for key, component in self.names(kind).items()}
+        known = self.names(kind)
         if (component := known.get(name.strip().lower())) is not None:
             return component
         failures = "".join(

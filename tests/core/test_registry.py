@@ -59,8 +59,6 @@ def install(tmp_path, monkeypatch):
 @pytest.mark.parametrize("fault", BROKEN)
 def test_a_broken_package_is_named_and_leaves_the_rest_working(fault, install, request):
     code, cause = BROKEN[fault]
-    if fault == "duplicate in capitals":
-        request.applymarker(pytest.mark.xfail(reason="names are compared in their own case"))
     install("a_broken", code)
     install("z_sound", PLUGIN.replace('"half"', '"sound"'))
     registry = Registry()
@@ -144,7 +142,6 @@ AT_FAULT = [
     pytest.param(
         wrong.WRONG["no word column"][0],
         "word",
-        marks=pytest.mark.xfail(reason="a lexicon's table is used unchecked"),
     ),
 ]
 

@@ -55,7 +55,8 @@ def main() -> None:
     Shell completion (or zsh_source; for fish, pipe fish_source to `source`):
       eval "$(_NGRAMLAB_COMPLETE=bash_source ngramlab)"
     """
-    # Both speed up small jobs. The workers are our own threads, so numpy need start none,
-    # and at exit nothing is worth collecting.
+    # The workers are our own threads, so numpy need start none. Nearly all objects are made by
+    # imports and live to the end, so looking for garbage among them is a waste.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -1,12 +1,12 @@
 """What every command that does any work needs first."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
 import pyarrow as pa
 
+from ngramlab.probing import hidden
 from ngramlab.registry import installed, load_plugin
 
 
@@ -17,14 +17,5 @@ def start(plugin_files: Iterable[Path]) -> None:
         load_plugin(file)
     # Arrow looks for pandas once, when it makes its first array, and the import would take longer
     # than a small job. A plugin can still import pandas.
-    sys.meta_path.insert(0, hiding := _HidingPandas())
-    try:
+    with hidden("pandas"):
         pa.array([""])
-    finally:
-        sys.meta_path.remove(hiding)
-
-
-class _HidingPandas:
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)

@@ -137,31 +137,26 @@ def _stores(spec: CorpusSpec, folders: list[Path], found: list[Source]) -> Input
             raise InputError("a count store cannot be mixed with other input", file=source, fix=fix)
     stores = {folder: Manifest.load(folder) for folder in folders}
     first = stores[folders[0]]
-    given = rules_of(spec).model_dump(mode="json")
-    stated = {name: given[name] for name in _RULES if name in spec.model_fields_set}
     for folder, store in stores.items():
-        for name, wanted in (first.rules | stated).items():
-            # The language also gives lemmas and syllables, so the user may choose it afresh.
-            if (
-                store.rules[name] != wanted
-                and not (name == "language" and name in stated)
-                and wanted is not None
-            ):
-                cause = f"this store was counted with {name} {store.rules[name]}, not {wanted}"
-                raise InputError(cause, file=folder, fix="count it again with the same settings.")
-        if len(store.folds) != len(first.folds):
-            cause = (
-                f"this store has {len(store.folds)} folds, but {folders[0]} has {len(first.folds)}"
-            )
-            raise InputError(cause, file=folder, fix="count both with the same --folds.")
+        _check_alike(store.rules, first.rules, folder)
+        _check_alike({"folds": len(store.folds)}, {"folds": len(first.folds)}, folder)
+    stated = spec.model_dump(mode="json", include=spec.model_fields_set & {"tokenizer", "lowercase"})
+    _check_alike(first.rules, stated, folders[0])
+    # The text is cut already. The language still gives lemmas and syllables, so it may be set anew.
+    language = first.rules["language"]["type"]
     try:
-        # A store's text is cut already, so its language's other settings no longer matter.
-        language = spec.language if "language" in stated else first.rules["language"]["type"]
-        rules = TextRules(language=language, lowercase=first.rules["lowercase"])
+        chosen = spec.language if "language" in spec.model_fields_set else language
+        rules = TextRules(language=chosen, lowercase=first.rules["lowercase"])
     except ValidationError:
-        cause = f"this store's language `{first.rules['language']['type']}` is not installed"
-        raise InputError(
-            cause, file=folders[0], fix="install its plugin, or set `language`."
-        ) from None
+        cause = f"this store's language `{language}` is not installed"
+        fix = "install its plugin, or set `language`."
+        raise InputError(cause, file=folders[0], fix=fix) from None
     warnings = list(dict.fromkeys(text for store in stores.values() for text in store.warnings))
     return Inputs(rules, len(first.folds), stores=stores, warnings=warnings)
+
+
+def _check_alike(stored: dict[str, Any], wanted: dict[str, Any], folder: Path) -> None:
+    for name, value in wanted.items():
+        if stored[name] != value:
+            cause = f"this store was counted with {name} {stored[name]}, not {value}"
+            raise InputError(cause, file=folder, fix="count it again with the same settings.")

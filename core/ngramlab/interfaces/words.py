@@ -13,6 +13,11 @@ from ngramlab.interfaces.language import Language
 from ngramlab.lazy import Bools, Floats, Ints, np, pa, pc
 
 Loaded = TypeVar("Loaded")
+_REMEMBERED_WORDS = 2_000_000
+
+
+def _lists() -> pa.DataType:
+    return pa.large_list(pa.large_string())
 
 
 class Lexicon(Component):
@@ -25,6 +30,8 @@ class Lexicon(Component):
         """Return a column ``word``, distinct and normalised by the language, and one per value.
 
         The built-in outcomes look for ``duration`` (seconds), ``syllables`` and ``phonemes``.
+        A column that could not be read may be all null, with the field metadata ``cause``,
+        ``file``, ``line`` and ``fix``: an outcome raises that error only if it needs the column.
         """
 
 
@@ -62,9 +69,18 @@ class Words:
         """Return a list of normalised lemmas per word: the corpus's own, or the lemmatiser's."""
         if self.annotations is not None:
             return self.annotations["lemmas"].combine_chunks()
+        # Lemmatising is slow, and every size of a corpus asks about much the same words.
+        forms, lemmas = self.loaded.get("lemmas") or (self.forms[:0], pa.nulls(0, _lists()))
+        new = self.forms.filter(pc.invert(pc.is_in(self.forms, forms)))
         with self.language.blamed():
-            found = self.language.lemmas(self.forms)
-        return type(found).from_arrays(found.offsets, self.language.normalize(found.values))
+            found = self.language.lemmas(new).cast(_lists())
+            found = type(found).from_arrays(found.offsets, self.language.normalize(found.values))
+        if len(found) != len(new):
+            raise self.language.fault("did not return one list of lemmas for each word")
+        forms, lemmas = pa.concat_arrays([forms, new]), pa.concat_arrays([lemmas, found])
+        if len(forms) <= _REMEMBERED_WORDS:
+            self.loaded["lemmas"] = forms, lemmas
+        return lemmas.take(pc.index_in(self.forms, forms))
 
     def is_cardinal(self) -> Bools:
         """Tell which words the corpus's tagger marked as cardinal numbers."""
@@ -80,7 +96,7 @@ class Words:
             )
         with self.lexicons[name].blamed():
             table = self.load(self.lexicons[name].load)
-        return table.take(pc.index_in(self.forms, table["word"].cast(self.forms.type)))
+            return table.take(pc.index_in(self.forms, table["word"].cast(self.forms.type)))
 
 
 class WordFilter(Component):

@@ -22,7 +22,7 @@ _PASSAGE = r"[^\n]{1,10000}+(?![^\n])|[^\n]{1,9999}[\s。！？]|[^\n]{1,10000}"
 
 
 class Spacy(ngramlab.Tokenizer):
-    """spaCy's tokeniser, also for scripts without spaces. Needs `pip install "ngramlab[spacy]"`."""
+    """spaCy's tokeniser, also for scripts without spaces. Needs `pip install spacy`."""
 
     name: ClassVar[str] = "spacy"
     needs_documents: ClassVar[bool] = True
@@ -42,7 +42,7 @@ class Spacy(ngramlab.Tokenizer):
                 "write, for example, {type: spacy, language: zh}.",
             )
         if find_spec("spacy") is None:
-            raise invalid("spaCy is not installed", 'run `pip install "ngramlab[spacy]"`.')
+            raise invalid("spaCy is not installed", 'run `pip install spacy`.')
         try:
             _load(self.language, self.model)
         except (ImportError, OSError) as error:
