@@ -51,7 +51,8 @@ class Grid:
             if width == 3:
                 self.tiers.append(Tier(self._string(at + 1), places))
             at = places.stop
-        self._value(at - 1)
+            if places:  # Every interval and point ends in a text.
+                self._string(at - 1)
         if at < len(self._values):
             raise self._unexpected(at, "the end of the file")
 
