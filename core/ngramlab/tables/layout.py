@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from ngramlab.tables.numbers import is_missing, is_number
-from ngramlab.tables.quoting import tabs_are_quoted
+from ngramlab.tables.quoting import double_escaped_quotes, tabs_are_quoted
 
 #: How much of a file ``find_layout`` looks at.
 HEAD_CHARACTERS = 1 << 20
@@ -23,11 +23,13 @@ _SEPARATORS = ("\t", ";", ",")
 
 @dataclass(frozen=True)
 class Row:
-    """A row that is not empty. It spans the lines from ``line`` to ``last_line``, counted from 1."""
+    """A row that is not empty. It spans ``line`` to ``last_line``, counted from 1."""
 
     cells: list[str]
     line: int
     last_line: int
+    #: Whether it was cut at the commas of a file without quotes, which may be decimal commas.
+    at_bare_commas: bool = False
 
     @property
     def filled(self) -> list[int]:
@@ -62,10 +64,10 @@ def split_rows(text: str, separator: str, quoted: bool) -> Iterator[Row]:
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
     )
-    line = 1
+    line, bare = 1, separator == "," and '"' not in text
     for cells in reader:
         if "".join(cells).strip(BLANKS):
-            yield Row(cells, line, reader.line_num)
+            yield Row(cells, line, reader.line_num, bare)
         line = reader.line_num + 1
 
 
@@ -99,7 +101,8 @@ def find_layout(
             quoted[each] = tabs_are_quoted(text, is_csv=is_csv)
         else:
             quoted[each] = each in ",;" or head.lstrip().startswith('"')
-        rows[each] = list(islice(split_rows(head, each, quoted[each]), HEAD_ROWS))
+        cells = double_escaped_quotes(head, each) if quoted[each] else head
+        rows[each] = list(islice(split_rows(cells, each, quoted[each]), HEAD_ROWS))
 
     ranked = sorted(rows, key=lambda each: _fit(rows[each], each), reverse=True)
     layouts = [
@@ -123,12 +126,16 @@ def _fit(rows: list[Row], separator: str) -> tuple[int, int]:
     split, alike = widths.total(), max(widths.values(), default=0)
     if separator == " ":
         # Spaces also part the words of a phrase, so they need numbers or quotes to count.
-        tidy = [row for row in rows if len(row.filled) > 1 and is_number(row.cells[row.filled[-1]])]
+        tidy = [row for row in rows if len(row.filled) > 1 and _has_number_at_an_end(row)]
         plain = not any(re.search(r"[\t;]|[^\d],|,[^\d]", "".join(row.cells)) for row in tidy[-5:])
         return (0, 1) if plain and 2 * len(tidy) >= len(rows) > 0 else (-1, 0)
     if 2 * split >= len(rows) and split >= min(2, len(rows)):
         return split, alike
     return (0, 0) if separator == "\t" else (-1, 0)
+
+
+def _has_number_at_an_end(row: Row) -> bool:
+    return is_number(row.cells[row.filled[-1]]) or row.cells[row.filled[0]].isdecimal()
 
 
 def find_header(
@@ -143,16 +150,30 @@ def find_header(
         if named:
             return _headed(rows, max(named[:2], key=lambda at: _header_rank(rows, at, named[0])))
     first = _first_of_table(rows)
-    known = any(name_key(cell) in usual_names for cell in rows[first].cells)
-    if header or (
-        header is None and (_heads_numbers(rows, first) or (known and _no_numbers(rows[first])))
-    ):
+    if header is not False and (at := _usual_header(rows, first, usual_names)) is not None:
+        return _headed(rows, at)
+    if header or (header is None and _heads_numbers(rows, first)):
         return _headed(rows, first)
     # With no header above them, short rows are data, unless they read like a title.
     start = next(at for at, row in enumerate(rows) if at == first or not _is_phrase(row))
     if len(rows[first].cells) == 1:
         start = 0
     return Layout(("",) * max(len(row.cells) for row in rows[first:]), rows[start].line - 1, None)
+
+
+def _usual_header(rows: list[Row], first: int, usual_names: Collection[str]) -> int | None:
+    """Find a row with a usual name: the table's first, or one below a title of any shape."""
+    keys = set(map(name_key, usual_names))
+    for at, row in enumerate(rows[first : first + 10], first):
+        if _no_numbers(row) and keys.intersection(map(name_key, row.cells)):
+            is_apart = _is_title(rows[0]) and row.line > rows[at - 1].last_line + 1
+            if is_apart or all(map(_is_title, rows[first:at])):
+                return at
+    return None
+
+
+def _is_title(row: Row) -> bool:
+    return " " in row.cells[row.filled[0]].strip()
 
 
 def _header_rank(rows: list[Row], at: int, first: int) -> bool:
@@ -184,6 +205,7 @@ def _has_row_names(rows: list[Row], at: int) -> bool:
     width = len(rows[at].cells) + 1
     return (
         bool(below)
+        and not rows[at].at_bare_commas
         and all(len(row.cells) == width and row.filled[0] == 0 for row in below)
         and any(row.filled[-1] == width - 1 for row in below)
         and len({row.cells[0] for row in below}) == len(below)

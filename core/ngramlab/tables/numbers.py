@@ -70,17 +70,13 @@ def parse_numbers(
             raise complain(row, cause, "write all numbers alike, and check `decimal`.")
         fix = "choose a column of numbers, or correct the cell; a missing value is empty or NA."
         raise complain(row, f"`{cell[:60]}` is not a number", fix)
-    decimal = fitting[0]
-    if (
-        len(fitting) == 2
-        and (row := pc.index(pc.match_substring_regex(cells, "[.,]"), True).as_py()) >= 0
-    ):
-        if (decimal := settle(cells)) is None:
-            raise complain(
-                row,
-                f"`{cells[row].as_py()}` may have a decimal mark or a thousands mark",
-                'set `decimal: "."` or `decimal: ","`, or save the numbers without thousands marks.',
-            )
+    if len(fitting) == 1:
+        return _as_floats(cells, fitting[0])
+    row = pc.index(pc.match_substring_regex(cells, "[.,]"), True).as_py()
+    if (decimal := settle(cells) if row >= 0 else ".") is None:
+        cause = f"`{cells[row].as_py()}` may have a decimal mark or a thousands mark"
+        fix = 'set `decimal: "."` or `decimal: ","`, or save the numbers without thousands marks.'
+        raise complain(row, cause, fix)
     return _as_floats(cells, decimal)
 
 

@@ -43,10 +43,10 @@ def tabs_are_quoted(text: str, *, is_csv: bool = False) -> bool:
     start, rest = r'(?:[^"\t\r\n]|"")', r'(?:[^"\t]|"")*'
     # Excel, which ends lines with CR, also quotes commas. In English text "Yes," is a token.
     special = '""|[,;]' if is_csv or "\r" in text else '""'
-    needed = rf'"{start}*(?:{special}){rest}"' + (
-        rf'|"{start}+\r?\n{rest}"' if "\t" in text else ""
-    )
-    if _consists_of(text, rf'{needed}|[^"\t\r\n]*', "\t"):
+    needed = rf'"{start}*(?:{special}){rest}"'
+    # A cell of several lines; or, in a single column, the empty cell as pandas writes it.
+    other = rf'"{start}+\r?\n{rest}"' if "\t" in text else '""'
+    if _consists_of(text, rf'{needed}|{other}|[^"\t\r\n]*', "\t"):
         return True
     title = re.match(r'(?:[^"\t\r\n ]* [^"\t\r\n]*\t*\r?\n|\t*\r?\n){0,20}', text)
     bare = r"[-+0-9.,:eE ]*|NA|NaN|-?Inf|TRUE|FALSE"

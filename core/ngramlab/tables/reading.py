@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ngramlab.errors import InputError
+from ngramlab.files.names import is_hidden
 from ngramlab.files.sources import Source, find_sources
 from ngramlab.lazy import pa
 from ngramlab.tables.decoding import read_text
@@ -43,7 +44,7 @@ def read_table(
     ``code_page`` is the encoding of text that is not Unicode.
     """
     named = [column for column in columns if isinstance(column, str)]
-    if not isinstance(path, Source) and Path(path).is_dir() and any(Path(path).rglob("*.parquet")):
+    if not isinstance(path, Source) and Path(path).is_dir() and _parquet_files(Path(path)):
         table = _read_parquet(Path(path), str(path))
     elif is_text(source := one_source(path)):
         text = read_text(source, code_page, encoding)
@@ -88,12 +89,20 @@ def is_text(source: Source) -> bool:
         return file.read(4) not in (_PARQUET, *_WORKBOOKS)
 
 
+def _parquet_files(folder: Path) -> list[Path]:
+    found = [file for file in folder.rglob("*.parquet") if file.is_file()]
+    shown = [file for file in found if not any(map(is_hidden, file.relative_to(folder).parts))]
+    return sorted(shown)
+
+
 def _read_parquet(source: Path | pa.BufferReader, file: str) -> Table:
     from pyarrow import parquet
 
     try:
         if isinstance(source, Path):
-            arrow = parquet.read_table(source)
+            # A results folder holds a report and figures too.
+            files = [str(file) for file in _parquet_files(source)]
+            arrow = parquet.read_table(files, partitioning="hive")
         else:  # This way does not import pandas.
             arrow = parquet.ParquetFile(source).read()
         arrow.validate(full=True)

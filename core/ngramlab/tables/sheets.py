@@ -75,7 +75,11 @@ def _is_blank(value: object) -> bool:
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    # Among cells of text, 1.125 would no longer be known to have a decimal point.
+    shown = str(value).removesuffix(".0")
+    return f"{shown}0" if shown[-4:-3] == "." else shown
 
 
 def _column(values: list[object]) -> pa.Array:

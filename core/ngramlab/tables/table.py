@@ -119,7 +119,7 @@ class Table:
         return InputError(cause, file=self.file, line=self.line_of(int(row)), fix=fix)
 
     def _settle_decimal(self, cells: pa.Array) -> Decimal | None:
-        """Decide on a column of numbers such as 1.234, by the table's other columns if they tell."""
+        """Decide on numbers such as 1.234 by the table's other columns, or by its separator."""
         told: set[Decimal] = set()
         for other in self.arrow.slice(0, 200).columns:
             sample = [c for c in other.to_pylist() if isinstance(c, str) and not is_missing(c)]
@@ -127,8 +127,10 @@ class Table:
                 told |= marks
         if len(told) == 1:
             return told.pop()
-        # Three decimals in every cell, with the mark that goes with the separator.
+        # Where commas part the cells the decimal mark is a point, and semicolons go with commas.
         usual: Decimal = "," if self.separator == ";" else "."
+        if told or self.separator not in (",", ";"):
+            return None
         return usual if pc.all(pc.match_substring(cells, usual)).as_py() else None
 
 

@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from ngramlab.errors import InputError
 from ngramlab.files.output import check_writable, replacing
@@ -82,10 +83,14 @@ def _lines(
         text = as_strings(_without_negative_zero(column))
         if not _is_real(column):
             return text if pa.types.is_integer(column.type) else escape(text)
-        # 2.0 and not 2, which beside 1.125 would look like a column with thousands marks.
+        # 2.0 and not 2, so that R and pandas see the same type whatever the values.
         whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
         if pc.any(whole).as_py():
             text = pc.if_else(whole, _joined(text, ".0"), text)
+        # 1.1250 and not 1.125, which is a thousand times as much in German.
+        three = pc.equal(pc.subtract(pc.binary_length(text), pc.find_substring(text, ".")), 4)
+        if pc.any(three := pc.and_(three, pc.match_substring(text, "."))).as_py():
+            text = pc.if_else(three, _joined(text, "0"), text)
         return pc.if_else(pc.is_nan(column), nan, text)
 
     def encode(columns: list[pa.Array]) -> memoryview:
@@ -164,9 +169,16 @@ def _write_xlsx(path: Path, batches: pa.RecordBatchReader) -> None:
                 elif isinstance(value, int | float) and math.isfinite(value):
                     sheet.write_number(row, column, value + 0)
                 elif value is not None and not (isinstance(value, float) and math.isnan(value)):
-                    if len(str(value)) > MAX_EXCEL_CHARACTERS:
-                        raise _too_large_for_excel(MAX_EXCEL_CHARACTERS, "characters in a cell")
-                    sheet.write_string(row, column, str(value))
+                    _write_text(sheet, row, column, str(value))
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if len(text) > MAX_EXCEL_CHARACTERS:
+        raise _too_large_for_excel(MAX_EXCEL_CHARACTERS, "characters in a cell")
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for markup.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text)
 
 
 def _rows(names: list[str], batches: list[pa.RecordBatch]) -> Iterator[tuple[object, ...]]:

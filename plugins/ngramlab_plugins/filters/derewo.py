@@ -2,7 +2,7 @@
 
 import re
 
-_ROW = re.compile(r"(\S*[^\W\d]\S*)[ \t]+\d{1,2}(?:[ \t]+[A-Z].*)?")
+_ROW = re.compile(r'[^\s\d";][^\s";]*[ \t]+\d{1,2}(?:[ \t]+[A-Z].*)?')
 _CLASSES = re.compile(r"[ \t]+\d{1,2}(?:[ \t].*)?$")
 #: The letters of ISO-8859-15, as they look when they are read in the code page of Windows.
 _LATIN_9 = str.maketrans("¦¨´¸¼½¾", "ŠšŽžŒœŸ")

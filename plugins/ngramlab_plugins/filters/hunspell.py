@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
-from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import ngramlab
 from ngramlab.interfaces.component import invalid
@@ -32,12 +32,12 @@ class Hunspell(ngramlab.WordFilter):
         return path.with_suffix(".dic")
 
     def keep(self, words: ngramlab.Words) -> Bools:
-        accepts = words.load(self._read)
+        dictionary = words.load(self._read)
         forms = words.forms.to_pylist()
-        kept = [any(map(accepts, _spellings(form, words.language))) for form in forms]
+        kept = [_accepts(dictionary, form, words.language) for form in forms]
         return np.array(kept, np.bool_)
 
-    def _read(self, _: ngramlab.Language) -> Callable[[str], bool]:
+    def _read(self, _: ngramlab.Language) -> Any:
         try:
             from spylls.hunspell import Dictionary
         except ImportError:
@@ -51,17 +51,30 @@ class Hunspell(ngramlab.WordFilter):
             raise ngramlab.InputError(cause, file=self.path, fix=fix) from None
         if not dictionary.dic.words:
             raise ngramlab.InputError("the dictionary has no words", file=self.path, fix=fix)
-        accepts: Callable[[str], bool] = dictionary.lookup
-        return accepts
+        # spylls passes undecodable bytes on as surrogates, and such words would never match.
+        if re.search(r"[\udc80-\udcff]", "".join(word.stem for word in dictionary.dic.words)):
+            cause = f"the words are not in {dictionary.aff.SET}, as the .aff file says they are"
+            raise ngramlab.InputError(cause, file=self.path, fix=fix)
+        return dictionary
 
 
-def _spellings(form: str, language: ngramlab.Language) -> list[str]:
-    """Return how a word may have been written before it was lower-cased."""
+def _accepts(dictionary: Any, form: str, language: ngramlab.Language) -> bool:
+    """Try the ways in which a word may have been written before it was lower-cased."""
     if not any(map(str.isalpha, form)):  # Hunspell accepts any number.
-        return []
+        return False
+
+    def possible(*spellings: str) -> list[str]:
+        same = [spelling for spelling in spellings if language.lower(spelling) == form]
+        return list(dict.fromkeys(same + [unicodedata.normalize("NFD", each) for each in same]))
+
     dotted = form.replace("i", "İ") if language.lower("I") != "i" else form
-    cased = [form, dotted[0].upper() + form[1:], dotted.title()]
-    if "ss" not in form:  # STRASSE is right, but strasse is not.
-        cased.append(dotted.upper())
-    cased = [spelling for spelling in cased if language.lower(spelling) == form]
-    return list(dict.fromkeys(cased + [unicodedata.normalize("NFD", each) for each in cased]))
+    usual = possible(form, dotted[0].upper() + form[1:], dotted.title())
+    if any(map(dictionary.lookup, usual)):
+        return True
+    # Capitals find USA and McDonald, but would also let in strasse and forbidden words.
+    forbidden = dictionary.aff.FORBIDDENWORD
+    if any(dictionary.dic.has_flag(spelling, forbidden) for spelling in usual):
+        return False
+    if dictionary.aff.CHECKSHARPS and "ss" in form:
+        return False
+    return any(map(dictionary.lookup, possible(dotted.upper())))

@@ -65,6 +65,8 @@ def _column_of_text(table: Table) -> int:
         raise ngramlab.InputError(
             cause, file=table.file, line=table.header_line, fix="set `column`."
         )
+    if not columns and len(table.names) > 1:
+        raise ngramlab.InputError("no column holds words", file=table.file, fix="set `column`.")
     return columns[0] if columns else 1
 
 
