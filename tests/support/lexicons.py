@@ -31,7 +31,7 @@ def textgrid(tiers, long=True):
     start = min(intervals[0][0] for _, intervals in tiers)
     end = max(intervals[-1][1] for _, intervals in tiers)
     span = [("xmin = ", start), ("xmax = ", end)]
-    lines = [*span, ("tiers? ", "<exists>"), ("size = ", len(tiers) + 1)]
+    lines = [*span, ("tiers? ", "<exists>"), ("size = ", len(tiers) + 1), ("item []:", "")]
     for number, (name, intervals) in enumerate(tiers, 1):
         lines += [(f"item [{number}]:\n class = ", '"IntervalTier"'), (" name = ", quoted(name))]
         lines += [*span, (" intervals: size = ", len(intervals))]

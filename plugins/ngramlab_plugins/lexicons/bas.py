@@ -15,7 +15,7 @@ from pydantic import Field, model_validator
 from ngramlab_plugins.lexicons.entries import Entries, Values
 from ngramlab_plugins.lexicons.latex import SPELLING_FIX, Spellings, from_latex
 from ngramlab_plugins.lexicons.recordings import is_noise
-from ngramlab_plugins.lexicons.table import WORD_HEADERS, refuse_rows
+from ngramlab_plugins.lexicons.table import WORD_HEADERS, refuse_rows, without_summary
 from ngramlab_plugins.lexicons.transcriptions import Sampa, sampa_columns
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ class Bas(TableSettings, ngramlab.Lexicon):
     def load(self, language: ngramlab.Language) -> pa.Table:
         table = self._read(language)
         columns = self.columns or _find_columns(table)
+        table = without_summary(table, columns["word"])
         words = self._words(table, columns["word"], language)
         tokens = _whole(table, columns["count"]) if "count" in columns else np.ones(len(table))
         if "count" in columns:

@@ -97,7 +97,7 @@ def test_partitur_can_skip_words_without_segments(tmp_path):
         ("bas-partitur", GRID, "`LBD:`"),
         ("textgrid", PAR, "not a TextGrid"),
         ("textgrid", GRID + GRID, "where the end of the file belongs"),
-        ("textgrid", GRID.replace("xmax = 0.61", "xmax = 0.16"), ":29: .* out of order"),
+        ("textgrid", GRID.replace("xmax = 0.61", "xmax = 0.16"), ":30: .* out of order"),
         ("textgrid", textgrid([("words", [(0, 1, "")])]), "no words"),
     ],
 )

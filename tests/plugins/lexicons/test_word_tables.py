@@ -53,6 +53,14 @@ def test_one_lexicon_however_it_was_saved(tmp_path, kind, way):
     assert found["syllables"] == {"mühle": 2, "groß": 1, "null": 1, "übung": 2}
 
 
+@pytest.mark.parametrize("kind", ["table", "bas"])
+def test_a_row_of_totals_is_not_the_word_total(tmp_path, kind):
+    summed = saved(tmp_path, "a.tsv", text() + "Total\t97\t2.467\t6\n")
+    assert read(kind, summed)["duration"] == DURATIONS
+    spoken = saved(tmp_path, "b.tsv", text() + "total\t5\t0.5\t2\n")
+    assert read(kind, spoken)["duration"] == DURATIONS | {"total": 0.5}
+
+
 REPEATED = "word,n,rt\nWeg,1,500\nweg,3,700\nja,2,\nweg,5,NA\n,4,100\n"
 
 
