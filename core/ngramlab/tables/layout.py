@@ -125,10 +125,9 @@ def _fit(rows: list[Row], separator: str) -> tuple[int, int]:
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     split, alike = widths.total(), max(widths.values(), default=0)
     if separator == " ":
-        # Spaces also part the words of a phrase, so they need numbers or quotes to count.
+        # Spaces also part the words of a phrase, so they need numbers beside them to count.
         tidy = [row for row in rows if len(row.filled) > 1 and _has_number_at_an_end(row)]
-        plain = not any(re.search(r"[\t;]|[^\d],|,[^\d]", "".join(row.cells)) for row in tidy[-5:])
-        return (0, 1) if plain and 2 * len(tidy) >= len(rows) > 0 else (-1, 0)
+        return (0, 1) if 2 * len(tidy) >= len(rows) > 0 else (-1, 0)
     if 2 * split >= len(rows) and split >= min(2, len(rows)):
         return split, alike
     return (0, 0) if separator == "\t" else (-1, 0)

@@ -29,7 +29,8 @@ def parse_workbook(
         elif not (titles := [t for t in book.sheet_names if t.lower() == sheet.lower()]):
             fix = did_you_mean(sheet, book.sheet_names)
             raise InputError(f"there is no sheet `{sheet}`", file=file, fix=fix)
-        grids = {t: book.get_sheet_by_name(t).to_python(skip_empty_area=False) for t in titles}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+        grids = {title: each.to_python(skip_empty_area=False) for title, each in sheets.items()}
     except CalamineError as error:
         fix = "save it again as .xlsx or .csv, without a password."
         raise InputError(f"this is not a readable workbook ({error})", file=file, fix=fix) from None

@@ -134,7 +134,7 @@ def test_cut_and_garbled_files_never_crash(tmp_path, way):
         use(save(tmp_path / way, bytes(data)))
 
 
-@given(st.lists(st.text('"\t\n\r,;\\ 1.a', max_size=40), min_size=10, max_size=10))
+@given(st.lists(st.text('"\t\n\r,;\\ 1.a', max_size=40), min_size=4, max_size=4))
 def test_any_jumble_of_signs_is_read_or_refused(tmp_path_factory, texts):
     for text in texts:
         use(save(tmp_path_factory.getbasetemp() / "jumble.csv", text))

@@ -167,7 +167,8 @@ def test_a_table_of_lemmas_with_unclear_columns_is_refused(file, content):
 @pytest.mark.parametrize("encoding", ["iso-8859-15", "cp1252", "utf-8-sig"])
 def test_derewo(file, encoding):
     text = "# Lizenz, Titel; 2012\n" * 43 + (
-        "der,die,das 0\nwelch(e,er,es) 7\nsieben 11 VERB\nder/die/dasselbe 9\nŒuvre 15\nje/desto 9\n"
+        "der,die,das 0\nwelch(e,er,es) 7\nsieben 11 VERB\n"
+        "der/die/dasselbe 9\nŒuvre 15\nje/desto 9\n"
     )
     listed = "der die das welch welcher sieben derselbe dieselbe dasselbe œuvre je desto"
     words = annotated(**{form: [""] for form in f"{listed} # lizenz verb 7 er es".split()})
