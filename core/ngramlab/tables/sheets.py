@@ -29,7 +29,8 @@ def parse_workbook(
         elif not (titles := [t for t in book.sheet_names if t.lower() == sheet.lower()]):
             fix = did_you_mean(sheet, book.sheet_names)
             raise InputError(f"there is no sheet `{sheet}`", file=file, fix=fix)
-        grids = {t: book.get_sheet_by_name(t).to_python(skip_empty_area=False) for t in titles}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+        grids = {title: each.to_python(skip_empty_area=False) for title, each in sheets.items()}
     except CalamineError as error:
         fix = "save it again as .xlsx or .csv, without a password."
         raise InputError(f"this is not a readable workbook ({error})", file=file, fix=fix) from None
@@ -75,7 +76,11 @@ def _is_blank(value: object) -> bool:
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    # Among cells of text, 1.125 would no longer be known to have a decimal point.
+    shown = str(value).removesuffix(".0")
+    return f"{shown}0" if shown[-4:-3] == "." else shown
 
 
 def _column(values: list[object]) -> pa.Array:
