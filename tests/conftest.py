@@ -29,7 +29,7 @@ def private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of third-party samples and corpora, whose licences keep them out of the project."""
+    """Third-party samples and corpora, whose licences keep them out of the project."""
     if not SHARED.is_dir():
         pytest.skip("the third-party samples and corpora (../shared) are absent")
     return SHARED

@@ -4,15 +4,17 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.engines import zipf_documents
-from support.plain_model import PlainModel, count_ngrams
 
 import ngramlab
 from ngramlab.corpus.folds import assign_folds
+from support.engines import zipf_documents
+from support.plain_model import PlainModel, count_ngrams
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
-WITH_SHARED_DATA = sorted(spec for spec in EXAMPLES.glob("*/*.yaml") if spec.parent.name not in ("dereko", "plugins"))
+WITH_SHARED_DATA = sorted(
+    spec for spec in EXAMPLES.glob("*/*.yaml") if spec.parent.name not in ("dereko", "plugins")
+)
 # A form, and its phones in SAMPA. The lemma list has the first six lemmas.
 WORDS = {
     "der": "d e: 6",
@@ -24,7 +26,9 @@ WORDS = {
     "Mühle": "m y: l @",
     "1990": "n OY n",
 }
-LEMMA_LIST = "# Lizenz\nder,die,das 0\nHaus 7\ngehen 6\nFreund 8\nwunderbar 11\nZeitung 9\nschön 7\n"
+LEMMA_LIST = (
+    "# Lizenz\nder,die,das 0\nHaus 7\ngehen 6\nFreund 8\nwunderbar 11\nZeitung 9\nschön 7\n"
+)
 
 
 @pytest.mark.parametrize("spec", WITH_SHARED_DATA, ids=lambda spec: spec.stem)

@@ -57,7 +57,5 @@ from .lm.model import LanguageModel as LanguageModel
 from .registry import hookimpl as hookimpl
 from .registry import load_plugin as load_plugin
 from .resources import Resources as Resources
-from .tables.layout import find_layout as find_layout
-from .tables.reading import read_table as read_table
 
 __version__: str

@@ -12,8 +12,9 @@ import unicodedata
 from itertools import accumulate
 from pathlib import Path
 
-import ngramlab
 import pyarrow as pa
+
+import ngramlab
 
 IPA_VOWELS = set("aeiouyæøœɐɑɒɔəɘɛɜɤɨɪɯɵɶʉʊʌʏ")
 NON_SYLLABIC, SYLLABIC = "\u032f", "\u0329"

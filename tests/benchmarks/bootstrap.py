@@ -15,10 +15,11 @@ import time
 from statistics import median
 
 import numpy as np
-from ngramlab.stats.comparison import PARTIALS, compare_predictors
-from ngramlab.stats.ranks import LANES
 from scipy.stats import spearmanr
 from threadpoolctl import threadpool_limits
+
+from ngramlab.stats.comparison import PARTIALS, compare_predictors
+from ngramlab.stats.ranks import LANES
 
 SIZES = (25_000, 800_000)
 TURNS = 5

@@ -45,3 +45,18 @@ def in_turns(commands, repeats=3):
         name: Timing(*map(median, zip(*(timings[name] for timings in rounds), strict=True)))
         for name in commands
     }
+
+
+def row(job, against, ours, theirs, target=None, note=""):
+    """Describe a comparison. ``ratio`` and ``target`` say how many times as fast we are."""
+    return {
+        "job": job,
+        "against": against,
+        "seconds": ours.seconds,
+        "peer_seconds": theirs.seconds,
+        "peak_bytes": ours.peak_bytes,
+        "peer_peak_bytes": theirs.peak_bytes,
+        "ratio": theirs.seconds / ours.seconds,
+        "target": target,
+        "note": note,
+    }

@@ -57,7 +57,7 @@ def install(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("fault", BROKEN)
-def test_a_broken_package_is_named_and_leaves_the_rest_working(fault, install, request):
+def test_a_broken_package_is_named_and_leaves_the_rest_working(fault, install):
     code, cause = BROKEN[fault]
     install("a_broken", code)
     install("z_sound", PLUGIN.replace('"half"', '"sound"'))

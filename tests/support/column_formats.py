@@ -7,9 +7,11 @@ corpus spec that reads what they wrote; in formats without documents, each is on
 import gzip
 import lzma
 from collections import Counter
+from functools import partial
 from xml.sax.saxutils import escape
 
 SENTENCE = 20
+QUICK_XZ = partial(lzma.open, preset=1)
 
 
 def _open(path, opener=open):
@@ -70,7 +72,7 @@ def write_dereko(documents, folder, order=3, folds=1):
     numbers, numbered = _numbered(documents)
     _write_key(folder / "key.tsv", numbers)
     for fold in range(folds):
-        with _open(folder / "folds" / f"fold{fold + 1}.tsv.xz", lzma.open) as file:
+        with _open(folder / "folds" / f"fold{fold + 1}.tsv.xz", QUICK_XZ) as file:
             for ids, n in count(numbered[fold::folds], order, [-1] * (order - 1), [-2]).items():
                 file.write("\t".join(map(str, [*ids, n])) + "\n")
     return {"reader": {"type": "dereko", "key": folder / "key.tsv"}, "paths": [folder / "folds"]}
@@ -83,7 +85,7 @@ def write_derekogram(documents, folder, order=3):
     _write_key(folder / "lemma_keys.01.tsv", {word: n + 7 for word, n in numbers.items()})
     for length in range(1, order + 1):
         name = f"{length}-gram-token-lemma-pos-freqs-with-punctuation.01.tsv.xz"
-        with _open(folder / name, lzma.open) as file:
+        with _open(folder / name, QUICK_XZ) as file:
             for ids, n in count(numbered, length, [-1] * length, [-2] * length).items():
                 words = [f"{i}\t{i}\t«STARTEND»" if i < 0 else f"{i}\t{i + 7}\tNN" for i in ids]
                 file.write("\t".join([*words, str(n)]) + "\n")

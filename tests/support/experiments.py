@@ -4,6 +4,7 @@ import random
 from contextlib import contextmanager
 
 from click.testing import CliRunner
+
 from ngramlab.cli import main
 from ngramlab.registry import installed, load_plugin
 

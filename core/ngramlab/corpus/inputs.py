@@ -140,7 +140,9 @@ def _stores(spec: CorpusSpec, folders: list[Path], found: list[Source]) -> Input
     for folder, store in stores.items():
         _check_alike(store.rules, first.rules, folder)
         _check_alike({"folds": len(store.folds)}, {"folds": len(first.folds)}, folder)
-    stated = spec.model_dump(mode="json", include=spec.model_fields_set & {"tokenizer", "lowercase"})
+    stated = spec.model_dump(
+        mode="json", include=spec.model_fields_set & {"tokenizer", "lowercase"}
+    )
     _check_alike(first.rules, stated, folders[0])
     # The text is cut already. The language still gives lemmas and syllables, so it may be set anew.
     language = first.rules["language"]["type"]

@@ -1,1 +1,5 @@
-"""Tables as people save them: one reader for all, and writers for results."""
+"""The one reader of tables, and their writer. Plugins may use the names in ``__init__.pyi``."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from ngramlab.files.decoding import Encoding
 from ngramlab.interfaces.component import InputPath, Settings, invalid
 
 if TYPE_CHECKING:
@@ -15,15 +16,6 @@ if TYPE_CHECKING:
     from ngramlab.tables.table import Table
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-
-
-def _known_encoding(name: str) -> str:
-    try:
-        "".encode(name)
-        b"    ".decode(name, "ignore")
-    except (LookupError, ValueError):
-        raise invalid(f"there is no encoding `{name}`", "try utf-8, cp1252 or latin-1.") from None
-    return name
 
 
 def _one_character(given: str) -> str:
@@ -38,8 +30,6 @@ def _one_character(given: str) -> str:
     return separator
 
 
-#: The name of a text encoding.
-Encoding = Annotated[str, AfterValidator(_known_encoding)]
 #: One character, or `tab`, `space`, `comma` or `semicolon`.
 Separator = Annotated[str, AfterValidator(_one_character)]
 

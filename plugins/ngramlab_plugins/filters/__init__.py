@@ -1,7 +1,6 @@
 """Which words enter an analysis."""
 
 import ngramlab
-
 from ngramlab_plugins.filters.hunspell import Hunspell
 from ngramlab_plugins.filters.known import Dictionary, Phonetic
 from ngramlab_plugins.filters.lemma_list import LemmaList

@@ -7,16 +7,17 @@ import unicodedata
 from pathlib import Path
 from typing import Any, ClassVar
 
-import ngramlab
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Bools, np
 from pydantic import Field, field_validator
+
+import ngramlab
+from ngramlab import invalid
+from ngramlab.lazy import Bools, np
 
 
 class Hunspell(ngramlab.WordFilter):
     """Keeps the words that a Hunspell dictionary accepts in some letter case, compounds included.
 
-    It needs the extra `ngramlab[hunspell]`.
+    It needs `pip install spylls`.
     """
 
     name: ClassVar[str] = "hunspell"
@@ -41,7 +42,7 @@ class Hunspell(ngramlab.WordFilter):
         try:
             from spylls.hunspell import Dictionary
         except ImportError:
-            cause, fix = "the filter `hunspell` needs spylls", "pip install 'ngramlab[hunspell]'"
+            cause, fix = "the filter `hunspell` needs spylls", "run `pip install spylls`."
             raise ngramlab.InputError(cause, fix=fix) from None
         fix = "check that the .dic and .aff files are whole, and in the encoding that SET names."
         try:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from pydantic import Field
+
 import ngramlab
 from ngramlab.lazy import Bools, np, pc
-from pydantic import Field
 
 
 class Dictionary(ngramlab.WordFilter):

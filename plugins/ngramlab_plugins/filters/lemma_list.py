@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import ClassVar, Literal, Self
 
-import ngramlab
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Bools, np, pa, pc
-from ngramlab.strings import as_strings
 from pydantic import Field, model_validator
 
+import ngramlab
+from ngramlab import invalid
+from ngramlab.lazy import Bools, np, pa, pc
+from ngramlab.strings import as_strings
 from ngramlab_plugins.filters.derewo import derewo_entries, expand
 from ngramlab_plugins.filters.lemma_table import LemmaTable
 from ngramlab_plugins.filters.lists import FORM_NAMES, LEMMA_NAMES, ListFilter, is_in
@@ -66,8 +66,7 @@ class LemmaList(ListFilter):
         return pa.concat_arrays([listed, forms.filter(is_in(lemmas, listed))])
 
     def _read_derewo(self, language: ngramlab.Language) -> list[str]:
-        from ngramlab.tables.decoding import read_text
-        from ngramlab.tables.reading import is_text, one_source
+        from ngramlab.tables import is_text, one_source, read_text
 
         if self.column or self.separator or self.path.is_dir():
             return []

@@ -5,11 +5,11 @@ from __future__ import annotations
 from os import PathLike
 from typing import Any
 
-import ngramlab
-from ngramlab.lazy import pa, pc
-from ngramlab.tables.settings import TableSettings
 from pydantic import Field, model_validator
 
+import ngramlab
+from ngramlab.lazy import pa, pc
+from ngramlab.tables import TableSettings
 from ngramlab_plugins.filters.lists import FORM_NAMES, LEMMA_NAMES
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import ngramlab
-from ngramlab.lazy import Bools, np, pa, pc
-from ngramlab.tables.settings import TableSettings
 from pydantic import Field
 
+import ngramlab
+from ngramlab.lazy import Bools, np, pa, pc
+from ngramlab.tables import TableSettings
+
 if TYPE_CHECKING:
-    from ngramlab.tables.table import Column, Table
+    from ngramlab.tables import Column, Table
 
 #: Headers of a column of words, and of one of lemmas, the likeliest first.
 FORM_NAMES = (

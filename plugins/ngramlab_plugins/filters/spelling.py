@@ -5,10 +5,11 @@ from __future__ import annotations
 import unicodedata
 from typing import ClassVar
 
-import ngramlab
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Bools, np, pc
 from pydantic import Field, field_validator
+
+import ngramlab
+from ngramlab import invalid
+from ngramlab.lazy import Bools, np, pc
 
 
 class NoNumerals(ngramlab.WordFilter):

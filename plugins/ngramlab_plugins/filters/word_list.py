@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar, Self
 
-import ngramlab
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Bools, np, pa, pc
 from pydantic import Field, model_validator
 
+import ngramlab
+from ngramlab import invalid
+from ngramlab.lazy import Bools, np, pa, pc
 from ngramlab_plugins.filters.lists import FORM_NAMES, LEMMA_NAMES, ListFilter, is_in
 
 if TYPE_CHECKING:
-    from ngramlab.tables.table import Column, Table
+    from ngramlab.tables import Column, Table
 
 # Not `frequency`, which is as often per million, or a class.
 _COUNT_NAMES = ("count", "FREQcount", "WFfreqcount")

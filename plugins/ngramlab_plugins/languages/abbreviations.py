@@ -30,7 +30,7 @@ Abbreviation = Annotated[str, AfterValidator(_checked)]
 
 def read_abbreviations(path: Path, code_page: str) -> list[str]:
     """Read a list, or a table's first column."""
-    from ngramlab import read_table
+    from ngramlab.tables import read_table
 
     table = read_table(path, code_page=code_page, header=None, usual_names=_HEADERS)
     stems = []

@@ -42,7 +42,7 @@ class Spacy(ngramlab.Tokenizer):
                 "write, for example, {type: spacy, language: zh}.",
             )
         if find_spec("spacy") is None:
-            raise invalid("spaCy is not installed", 'run `pip install spacy`.')
+            raise invalid("spaCy is not installed", "run `pip install spacy`.")
         try:
             _load(self.language, self.model)
         except (ImportError, OSError) as error:

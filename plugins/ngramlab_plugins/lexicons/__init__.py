@@ -1,7 +1,6 @@
 """Data about words: durations, pronunciations, and any table of numbers."""
 
 import ngramlab
-
 from ngramlab_plugins.lexicons.bas import Bas
 from ngramlab_plugins.lexicons.cmudict import CmuDict
 from ngramlab_plugins.lexicons.partitur import BasPartitur

@@ -5,21 +5,21 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-import ngramlab
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Floats, np, pa, pc
-from ngramlab.strings import as_strings
-from ngramlab.tables.settings import TableSettings
 from pydantic import Field, model_validator
 
+import ngramlab
+from ngramlab import invalid
+from ngramlab.lazy import Floats, np, pa, pc
+from ngramlab.strings import as_strings
+from ngramlab.tables import TableSettings
 from ngramlab_plugins.lexicons.entries import Entries, Values
 from ngramlab_plugins.lexicons.latex import SPELLING_FIX, Spellings, from_latex
 from ngramlab_plugins.lexicons.recordings import is_noise
-from ngramlab_plugins.lexicons.table import WORD_HEADERS, refuse_rows, without_summary
+from ngramlab_plugins.lexicons.table import WORD_HEADERS, refuse_rows
 from ngramlab_plugins.lexicons.transcriptions import Sampa, sampa_columns
 
 if TYPE_CHECKING:
-    from ngramlab.tables.table import Table
+    from ngramlab.tables import Table
 
 Role = Literal["word", "count", "duration", "syllables", "transcription"]
 _HEADERS: dict[Role, tuple[str, ...]] = {
@@ -64,7 +64,6 @@ class Bas(TableSettings, ngramlab.Lexicon):
     def load(self, language: ngramlab.Language) -> pa.Table:
         table = self._read(language)
         columns = self.columns or _find_columns(table)
-        table = without_summary(table, columns["word"])
         words = self._words(table, columns["word"], language)
         tokens = _whole(table, columns["count"]) if "count" in columns else np.ones(len(table))
         if "count" in columns:
@@ -83,8 +82,7 @@ class Bas(TableSettings, ngramlab.Lexicon):
         return Entries(words, table.file).spoken(tokens, values)
 
     def _read(self, language: ngramlab.Language) -> Table:
-        from ngramlab.tables.decoding import read_text
-        from ngramlab.tables.reading import is_text, one_source
+        from ngramlab.tables import is_text, one_source, read_text
 
         source, settings = one_source(self.path), self
         if self.quoting is None and is_text(source):

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import ClassVar
 
-import ngramlab
-from ngramlab.lazy import np, pa
-from ngramlab.strings import as_strings
-from ngramlab.tables.settings import Encoding
 from pydantic import Field
 
+import ngramlab
+from ngramlab import Encoding
+from ngramlab.lazy import np, pa
+from ngramlab.strings import as_strings
 from ngramlab_plugins.lexicons.entries import Entries
 from ngramlab_plugins.lexicons.recordings import lines_of
 
@@ -35,8 +35,7 @@ class CmuDict(ngramlab.Lexicon):
     )
 
     def load(self, language: ngramlab.Language) -> pa.Table:
-        from ngramlab.tables.decoding import read_text
-        from ngramlab.tables.reading import one_source
+        from ngramlab.tables import one_source, read_text
 
         text = read_text(source := one_source(self.path), language.code_page, self.encoding)
         words, rows = [], []

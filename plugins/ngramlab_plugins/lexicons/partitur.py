@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from pydantic import Field
+
 import ngramlab
 from ngramlab.lazy import np, pa
 from ngramlab.strings import as_strings
-from pydantic import Field
-
 from ngramlab_plugins.lexicons.entries import Entries, Values
 from ngramlab_plugins.lexicons.latex import SPELLING_FIX, Spellings, from_latex
 from ngramlab_plugins.lexicons.recordings import Recordings, is_noise, lines_of

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-import ngramlab
-from ngramlab import progress
-from ngramlab.tables.settings import Encoding
 from pydantic import Field, field_validator
+
+import ngramlab
+from ngramlab import Encoding, progress
 
 
 def is_noise(label: str) -> bool:
@@ -44,7 +44,7 @@ class Recordings(ngramlab.Lexicon):
         return ", ".join(map(str, self.paths))
 
     def texts(self, language: ngramlab.Language) -> Iterator[tuple[ngramlab.Source, str]]:
-        from ngramlab.tables.decoding import read_text
+        from ngramlab.tables import read_text
 
         # Files from CD-ROMs may end in a version number, as in `a.par,2`.
         ending = re.compile(rf"{re.escape(self.suffix)}([,;]\d+)?$", re.IGNORECASE)

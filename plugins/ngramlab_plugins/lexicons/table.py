@@ -3,36 +3,20 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-import ngramlab
-from ngramlab.interfaces.component import invalid
-from ngramlab.lazy import Bools, Floats, np, pa, pc
-from ngramlab.tables.settings import TableSettings
 from pydantic import Field, model_validator
 
+import ngramlab
+from ngramlab import invalid
+from ngramlab.lazy import Bools, Floats, np, pa, pc
+from ngramlab.tables import TableSettings
 from ngramlab_plugins.lexicons.entries import Entries, Values
 
 if TYPE_CHECKING:
-    from ngramlab.tables.table import Table
+    from ngramlab.tables import Table
 
 WORD_HEADERS = ("word", "words", "word form", "wordform", "form", "spelling", "wort", "wortform")
-_SUMMARIES = ("total", "sum", "summe", "gesamt", "ergebnis", "mean", "average", "mittelwert")
-
-
-def without_summary(table: Table, word: str | int) -> Table:
-    """Drop a spreadsheet's last row of sums or means, whose label is also a real word."""
-    if len(table) < 3 or (table.text(word)[-1].as_py() or "").lower() not in _SUMMARIES:
-        return table
-    for column in range(1, len(table.names) + 1):
-        with suppress(ngramlab.InputError):
-            numbers = table.numbers(column)
-            above = numbers[:-1][np.isfinite(numbers[:-1])]
-            varies = len(above) > 1 and above.min() < above.max()
-            if varies and np.isclose(numbers[-1], [above.sum(), above.mean()], 1e-4, 0).any():
-                return replace(table, arrow=table.arrow.slice(0, len(table) - 1))
-    return table
 
 
 def refuse_rows(table: Table, column: str | int, wrong: Bools, what: str, fix: str) -> None:
@@ -80,7 +64,6 @@ class AnyTable(TableSettings, ngramlab.Lexicon):
             self.path, needed, code_page=language.code_page, usual_names=WORD_HEADERS
         )
         word = _word_column(table) if self.word is None else self.word
-        table = without_summary(table, word)
         words = table.words(word, language)
         entries = Entries(words, table.file)
         if self.repeated == "refuse":

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from pydantic import Field
+
 import ngramlab
 from ngramlab.lazy import np, pa
 from ngramlab.strings import as_strings
-from pydantic import Field
-
 from ngramlab_plugins.lexicons.entries import Entries
 from ngramlab_plugins.lexicons.praat import Grid, Tier
 from ngramlab_plugins.lexicons.recordings import Recordings, is_noise

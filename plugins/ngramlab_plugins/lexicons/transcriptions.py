@@ -8,9 +8,10 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 import ngramlab
 from ngramlab.lazy import Floats, np
-from pydantic import Field
 
 #: Syllables and phonemes, or None for a transcription with a sign that the alphabet lacks.
 Counted = tuple[int, int] | None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-import ngramlab
-from ngramlab.lazy import np, pa
-from ngramlab.tables.settings import TableSettings
 from pydantic import Field
 
+import ngramlab
+from ngramlab.lazy import np, pa
+from ngramlab.tables import TableSettings
 from ngramlab_plugins.lexicons.entries import Entries
 from ngramlab_plugins.lexicons.table import refuse_rows
 from ngramlab_plugins.lexicons.transcriptions import count_all, count_ipa

@@ -1,7 +1,6 @@
 """Numbers per word that surprisal and frequency compete to predict."""
 
 import ngramlab
-
 from ngramlab_plugins.outcomes.lengths import Bytes, Characters, Graphemes
 from ngramlab_plugins.outcomes.looked_up import Column, Duration, Phonemes, Syllables
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-import ngramlab
-from ngramlab.errors import did_you_mean
-from ngramlab.lazy import Floats, np, pa
 from pydantic import Field
+
+import ngramlab
+from ngramlab import did_you_mean
+from ngramlab.lazy import Floats, np, pa
 
 _LEXICON = "The name under `lexicons` of the lexicon that holds the values."
 

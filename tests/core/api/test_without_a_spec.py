@@ -1,9 +1,10 @@
 from pathlib import Path
 
-import ngramlab
 import pandas
 import pyarrow as pa
 import pytest
+
+import ngramlab
 from support.experiments import WORKED
 
 ML = [1.204803115, 0.2, 0.842179356, 1.0]

@@ -7,6 +7,7 @@ import sys
 import click
 import pytest
 from click.testing import CliRunner
+
 from ngramlab import api
 from ngramlab.cli import main
 from ngramlab.cli.display import Bars, Lines

@@ -1,4 +1,5 @@
 import pytest
+
 from ngramlab.report import folder
 
 

@@ -1,8 +1,9 @@
 import errno
 from pathlib import Path
 
-import ngramlab
 import pytest
+
+import ngramlab
 from ngramlab.experiment.folder import ResultFolder
 from support.experiments import SPEC, write_experiment
 

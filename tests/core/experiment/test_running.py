@@ -3,13 +3,14 @@ import math
 from collections import Counter
 from typing import ClassVar
 
-import ngramlab
 import numpy as np
 import pyarrow.compute as pc
 import pytest
+from scipy.stats import spearmanr
+
+import ngramlab
 from ngramlab import api
 from ngramlab.experiment import ranking, selection
-from scipy.stats import spearmanr
 from support.experiments import SPEC, WORKED, made_up_documents, offering, write_experiment
 
 pytestmark = pytest.mark.usefixtures("quick_report")

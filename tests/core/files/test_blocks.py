@@ -4,6 +4,7 @@ from itertools import product
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from ngramlab import InputError, find_sources
 from ngramlab.files import blocks
 from ngramlab.files.blocks import line_number, read_blocks, read_text, split_lines, split_text

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from ngramlab import END, START, InputError, Source
 from ngramlab.files.blocks import Block
 from ngramlab.files.columns import Rows

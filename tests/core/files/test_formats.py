@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+
 from ngramlab import InputError, Source
 from ngramlab.files.formats import choose_reader
 

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pyarrow as pa
 import pytest
+
 from ngramlab import InputError, find_sources
 from ngramlab.files import archives
 

@@ -7,6 +7,7 @@ import matplotlib as mpl
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.patches import Rectangle
+
 from ngramlab.errors import InputError
 from ngramlab.report.canvas import render
 from ngramlab.report.comparison import draw_comparison

@@ -1,6 +1,7 @@
 import math
 
 import pytest
+
 from ngramlab.report.findings import ModelFacts
 from ngramlab.report.reading import read
 from ngramlab.report.robustness import effects

@@ -3,6 +3,7 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from ngramlab import InputError
 from ngramlab.spec.loading import load_spec
 from ngramlab.spec.yaml_text import parse_yaml

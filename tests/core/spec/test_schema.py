@@ -1,9 +1,10 @@
 from importlib.resources import files
 from typing import ClassVar
 
-import ngramlab
 import pytest
 from jsonschema import Draft202012Validator
+
+import ngramlab
 from ngramlab.spec.loading import load_spec
 from ngramlab.spec.schema import json_schema
 from ngramlab.spec.yaml_text import parse_yaml

@@ -9,14 +9,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_equal
+from scipy import stats
+
 from ngramlab.errors import InputError
 from ngramlab.stats import bootstrap
 from ngramlab.stats.comparison import PARTIALS, compare_predictors
 from ngramlab.stats.correlations import Correlations
 from ngramlab.stats.draws import draw_batch
 from ngramlab.stats.ranks import LANES
-from numpy.testing import assert_allclose, assert_equal
-from scipy import stats
 
 NAN = math.nan
 

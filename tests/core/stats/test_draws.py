@@ -2,8 +2,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from ngramlab.stats.draws import draw_batch
 from scipy import stats
+
+from ngramlab.stats.draws import draw_batch
 
 UNLIKELY = 1e-4
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from ngramlab.stats.intervals import bias_corrected
 
 REPLICATES = np.array([-0.04, -0.01, 0.02, 0.03, 0.05, 0.06, 0.08, 0.11, 0.13, 0.20])

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import kendalltau
+
 from ngramlab.stats.kendall import tau_b
 from ngramlab.stats.optimality import optimality
-from scipy.stats import kendalltau
 
 
 def scores(counts, lengths):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from ngramlab.stats.sorting import sort_by_key
 from numpy.testing import assert_array_equal
+
+from ngramlab.stats.sorting import sort_by_key
 
 NOISE = np.random.default_rng(0).normal(size=200_000)
 KEYS = {

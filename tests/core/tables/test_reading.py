@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from ngramlab import InputError, Language
 from ngramlab.tables.reading import read_table
 from support.saved_tables import HEADER, ROWS, WAYS, parquet, save, workbook

@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from ngramlab import InputError
 from ngramlab.tables import writing
 from ngramlab.tables.reading import read_table

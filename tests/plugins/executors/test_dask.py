@@ -1,11 +1,11 @@
 """Real worker processes on this machine give the numbers that threads give."""
 
 import pytest
-from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
-from support.plain_model import PlainModel, count_ngrams
 
 import ngramlab
 from ngramlab.registry import installed
+from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
+from support.plain_model import PlainModel, count_ngrams
 
 distributed = pytest.importorskip("distributed")
 
@@ -44,7 +44,8 @@ def test_a_local_cluster_runs_a_plugin_and_survives_a_killed_worker(tmp_path):
 def test_a_joined_cluster_sets_the_workers_and_passes_on_errors(tmp_path):
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": "2GB"}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=3, **settings) as cluster:
-        with engine_with(executor={"type": "dask", "address": cluster.scheduler_address}) as engine:
+        executor = {"type": "dask", "address": cluster.scheduler_address}
+        with engine_with(executor=executor) as engine:
             assert engine.workshop.budget.workers == 3
             spec = lines_corpus(tmp_path / "a.txt", DOCUMENTS)
             actual = measured(engine, engine.read(spec), smoothing="ppm-c", weighting="model")

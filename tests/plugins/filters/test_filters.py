@@ -3,12 +3,13 @@ import sys
 from dataclasses import replace
 from typing import ClassVar
 
-import ngramlab
 import numpy as np
 import pyarrow as pa
 import pytest
-from ngramlab import InputError
 from pydantic import ValidationError
+
+import ngramlab
+from ngramlab import InputError
 from support.saved_tables import ROWS, WAYS, save, workbook
 
 

@@ -1,17 +1,18 @@
 import pickle
 import unicodedata
 
-import ngramlab
 import pyarrow as pa
 import pytest
 import regex
-from benchmarks.accuracy import span_f1
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import ValidationError
+
+import ngramlab
+from benchmarks.accuracy import span_f1
 from ngramlab.registry import installed
 from ngramlab_plugins.languages.generic import Generic
 from ngramlab_plugins.languages.patterns import COMMON
-from pydantic import ValidationError
 
 LANGUAGES = [c.name for c in installed().components("language") if issubclass(c, Generic)]
 

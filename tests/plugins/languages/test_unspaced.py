@@ -1,11 +1,12 @@
 import importlib.util
 
-import ngramlab
 import numpy as np
 import pyarrow as pa
 import pytest
-from ngramlab_plugins.languages import spacy_tokenizer
 from pydantic import ValidationError
+
+import ngramlab
+from ngramlab_plugins.languages import spacy_tokenizer
 
 tokenizer = ngramlab.Tokenizer.model_validate
 CLAUSES = [

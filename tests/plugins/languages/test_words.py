@@ -1,7 +1,8 @@
-import ngramlab
 import numpy as np
 import pyarrow as pa
 import pytest
+
+import ngramlab
 from benchmarks.accuracy import accuracy, halves, wikipron
 
 language = ngramlab.Language.model_validate

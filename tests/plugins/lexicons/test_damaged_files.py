@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from ngramlab import InputError
 from support.lexicons import partitur, read, textgrid
 

@@ -1,6 +1,7 @@
 """Real files, with the answers that come with them."""
 
 import pytest
+
 from support.lexicons import read
 
 MARY = {"mary": 0.360130, "rolled": 0.308357, "the": 0.079819, "barrel": 0.454528}

@@ -1,6 +1,7 @@
 import unicodedata
 
 import pytest
+
 from ngramlab import InputError
 from support.lexicons import partitur, read, saved
 

@@ -3,8 +3,9 @@ import zipfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from ngramlab import InputError
 from praatio import textgrid as praatio
+
+from ngramlab import InputError
 from support.lexicons import partitur, read, saved, textgrid
 
 INTERVALS = [(0, 0.25, ""), (0.25, 0.61, "Mühle"), (0.61, 1, "<unk>"), (1, 1.5, "mühle")]

@@ -2,9 +2,10 @@ import unicodedata
 
 import pyarrow as pa
 import pytest
-from ngramlab import InputError
 from openpyxl import Workbook
 from pyarrow import parquet
+
+from ngramlab import InputError
 from support.lexicons import read, saved
 
 ROWS = [("Mühle", 12, 0.412, 2), ("groß", 80, 0.305, 1), ("null", 3, 0.25, 1), ("Übung", 2, 1.5, 2)]

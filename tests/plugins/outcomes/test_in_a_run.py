@@ -1,5 +1,6 @@
-import ngramlab
 import pytest
+
+import ngramlab
 from support.lexicons import saved
 
 SPEC = """

@@ -1,8 +1,9 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-from ngramlab import InputError, Language, Outcome, Words
 from numpy.testing import assert_array_equal
+
+from ngramlab import InputError, Language, Outcome, Words
 from support.lexicons import lexicon, partitur, saved
 
 TABLE = "Word,Duration,Syllables,Phonemes,RT,note\nMühle,0.4,2,4,610,x\nja,0.2,7,2,fast,y\n"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ngramlab import find_layout
+from ngramlab.tables import find_layout
 from ngramlab_plugins.readers.documents.csv_cells import QUOTE, UNUSED, Rows, cut_rows
 
 _BACKSLASH, _TAB, _LINE_FEED = b"\\\t\n"

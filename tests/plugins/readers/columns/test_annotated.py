@@ -1,4 +1,5 @@
 import pytest
+
 from ngramlab import InputError
 from support.column_reading import documents, lemmas, saved
 

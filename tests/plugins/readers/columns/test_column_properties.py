@@ -5,6 +5,7 @@ from collections import Counter
 from functools import partial
 
 import pytest
+
 from ngramlab import END, START, InputError
 from support.column_formats import COUNT_WRITERS, WRITERS, count, write_google_books
 from support.column_reading import documents, ngrams, settled

@@ -2,8 +2,9 @@ import lzma
 import pickle
 import zipfile
 
-import ngramlab
 import pytest
+
+import ngramlab
 from ngramlab import END, START, InputError
 from support.column_reading import lemmas, ngrams, saved, settled
 

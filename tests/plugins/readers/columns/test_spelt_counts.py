@@ -1,7 +1,8 @@
-import ngramlab
 import pytest
-from ngramlab import END, START, InputError
 from pydantic import ValidationError
+
+import ngramlab
+from ngramlab import END, START, InputError
 from support.column_reading import ngrams, saved, settled
 
 

@@ -1,4 +1,5 @@
 import pytest
+
 from support.document_formats import read_documents
 
 

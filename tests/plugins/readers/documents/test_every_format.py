@@ -7,10 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-import ngramlab
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+import ngramlab
 from ngramlab.files import blocks
 from support.document_formats import WRITERS, read_documents
 

@@ -1,4 +1,5 @@
 import pytest
+
 from ngramlab import InputError
 from support.document_formats import read_documents
 

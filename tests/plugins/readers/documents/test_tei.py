@@ -1,6 +1,7 @@
 from contextlib import suppress
 
 import pytest
+
 from ngramlab import InputError
 from support.document_formats import read_documents
 

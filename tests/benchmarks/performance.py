@@ -1,0 +1,178 @@
+"""Measures, and rewrites the figures in docs/performance.md.
+
+    python tests/benchmarks/performance.py [PART...]
+
+Parts that are not named keep their last results; with none named, all are measured.
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import bootstrap
+import inputs
+import main_path
+import scaling
+import sweep
+import toolkit
+from matplotlib.figure import Figure
+from timing import SCRATCH
+
+PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
+PARTS = {
+    "main": main_path.measure,
+    "bootstrap": bootstrap.measure,
+    "toolkit": lambda: toolkit.measure(inputs.german_text(), SCRATCH),
+    "scaling": scaling.measure,
+    "paper": scaling.paper_scale,
+    "sweep": sweep.measure,
+}
+#: Stages that work on rows. The others work on the vocabulary, which is at full size already.
+ROW_STAGES = (
+    "Reading counts",
+    "Merging counts",
+    "Summing counts",
+    "Weighing contexts",
+    "Estimating",
+)
+
+
+def table(header, rows):
+    lines = [header, ["---", *["---:"] * (len(header) - 1)], *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def relation(ratio, is_limit):
+    return f"{1 / ratio:.2f} × the time" if is_limit else f"{ratio:.{int(ratio < 20)}f} × as fast"
+
+
+def cost(seconds, peak):
+    time = f"{seconds:.3g} s" if seconds >= 0.1 else f"{seconds * 1e3:.3g} ms"
+    return f"{time}, {peak / 1e9:.2f} GB" if peak else time
+
+
+def comparisons(rows):
+    def cells(row):
+        target = row["target"]
+        is_limit = (target or row["ratio"]) < 1
+        missed = "" if not target or row["ratio"] >= target else ", **missed**"
+        words = f", {row['words']:,} words" if "words" in row else ""
+        return [
+            f"{row['job'][0].upper()}{row['job'][1:]}{words}"
+            + (f" ({row['note']})" if row.get("note") else ""),
+            cost(row["seconds"], row.get("peak_bytes")),
+            f"{row['against']}: {cost(row['peer_seconds'], row.get('peer_peak_bytes'))}",
+            relation(row["ratio"], is_limit),
+            f"{1 / target if is_limit else target:g}{missed}" if target else "",
+        ]
+
+    return table(["Job", "ngramlab", "Against", "Ratio", "Goal"], map(cells, rows))
+
+
+def store(size):
+    return (
+        f"{size['rows']:,} rows at {size['runs'] / size['rows']:.2f} bytes each, "
+        f"or {size['all'] / size['rows']:.2f} with the vocabulary"
+    )
+
+
+def scaling_section(found):
+    texts = [
+        [
+            f"{t['tokens']:,}",
+            cost(t["seconds"], t["peak_bytes"]),
+            f"{1e9 * t['seconds'] / t['tokens']:.0f}",
+        ]
+        for t in found["texts"]
+    ]
+    return "\n\n".join(
+        [
+            table(["Tokens, under `--memory 4GB`", "`words`", "ns a token"], texts),
+            comparisons(found["rows"]),
+            f"The German text's count store has {store(found['german_store'])}.",
+        ]
+    )
+
+
+def paper_section(found):
+    growth, stages = scaling.PAPER_ROWS / found["rows"], {}
+    for title, seconds in found["stages"].items():
+        stages[title.split(" (")[0]] = stages.get(title.split(" (")[0], 0) + seconds
+    stages["The key, unigrams and ordering the words"] = found["seconds"] - sum(stages.values())
+    projected = {t: s * (growth if t in ROW_STAGES else 1) / 60 for t, s in stages.items()}
+    rows = [
+        [t, f"{s:.0f}", f"× {growth:.1f}" if t in ROW_STAGES else "", f"{projected[t]:.1f}"]
+        for t, s in stages.items()
+        if s >= 1
+    ]
+    rows.append(
+        ["**All**", f"**{found['seconds']:.0f}**", "", f"**{sum(projected.values()):.0f}**"]
+    )
+    return (
+        f"{table(['Stage', 'Measured seconds', 'Scaled', 'Projected minutes'], rows)}\n\n"
+        f"The measured run read {found['rows']:,} rows. "
+        f"It peaked at {found['peak_bytes'] / 1e9:.1f} GB of memory "
+        f"and {found['disk'] / 1e9:.0f} GB of disk. "
+        f"As a count store, its folds have {store(found['store'])}."
+    )
+
+
+def sweep_section(rows):
+    groups, sections = {}, []
+    for row in rows:
+        groups.setdefault(row["group"], {}).setdefault(row["feature"], {})[row["size"]] = row
+    figure = Figure(figsize=(10, 2.8), layout="constrained")
+    for axes, (group, features) in zip(
+        figure.subplots(1, len(groups), sharey=True), groups.items(), strict=True
+    ):
+        base = next(iter(features.values()))
+        distance = {
+            name: max(r["seconds"] / base[size]["seconds"] for size, r in sizes.items())
+            for name, sizes in features.items()
+        }
+        lines = [
+            [
+                name,
+                *(
+                    cost(r["seconds"], r["peak_bytes"]) if (r := features[name].get(size)) else ""
+                    for size in inputs.SIZES
+                ),
+                f"{distance[name]:.1f}",
+            ]
+            for name in sorted(features, key=distance.get, reverse=True)
+        ]
+        sections += [
+            f"### {group.capitalize()}",
+            table(["Feature", *inputs.SIZES, f"Worst ratio to {next(iter(features))}"], lines),
+        ]
+        for sizes in [*features.values(), base]:
+            style = (
+                {"color": "black", "marker": "o"}
+                if sizes is base
+                else {"color": "0.65", "linewidth": 0.7}
+            )
+            axes.loglog(
+                [inputs.SIZES[size] for size in sizes],
+                [r["seconds"] for r in sizes.values()],
+                **style,
+            )
+        axes.set(title=group.capitalize(), xlabel="Tokens")
+    figure.axes[0].set_ylabel("Seconds")
+    figure.savefig(PAGE.with_name("performance.png"), dpi=110)
+    return "\n\n".join(sections)
+
+
+SECTIONS = {"scaling": scaling_section, "paper": paper_section, "sweep": sweep_section}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        if part in PARTS:
+            (SCRATCH / f"{part}.json").write_text(json.dumps(PARTS[part]()))
+    page = PAGE.read_text(encoding="utf-8")
+    for part in PARTS:
+        if (saved := SCRATCH / f"{part}.json").exists():
+            before, _, after = re.split(f"(?s)<!-- {part} -->(.*?)<!-- end -->", page)
+            text = SECTIONS.get(part, comparisons)(json.loads(saved.read_text()))
+            page = f"{before}<!-- {part} -->\n\n{text}\n\n<!-- end -->{after}"
+    PAGE.write_text(page, encoding="utf-8")
