@@ -54,6 +54,7 @@ from .interfaces.words import Outcome as Outcome
 from .interfaces.words import WordFilter as WordFilter
 from .interfaces.words import Words as Words
 from .lm.model import LanguageModel as LanguageModel
+from .lm.scoring import Score as Score
 from .registry import hookimpl as hookimpl
 from .registry import load_plugin as load_plugin
 from .resources import Resources as Resources

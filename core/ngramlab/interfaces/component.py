@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from glob import glob
+from glob import escape, glob
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -30,8 +30,6 @@ def invalid(cause: str, fix: str | None = None) -> PydanticCustomError:
 
 
 def _existing(path: Path, info: ValidationInfo) -> Path:
-    from glob import escape
-
     folder = Path((info.context or {}).get("folder", ".")).absolute()
     found = folder / path.expanduser()
     if found.exists() or glob(str(escape(str(folder)) / path.expanduser()), recursive=True):  # noqa: PTH207

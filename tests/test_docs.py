@@ -1,0 +1,86 @@
+"""The manual's commands and code run, its specs are valid, and its reference is current."""
+
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+import ngramlab
+from ngramlab.spec.document import Document
+from ngramlab.spec.experiment import Spec
+
+DOCS = Path(__file__).parents[1] / "docs"
+BLOCK = re.compile(r"(?ms)(?:^<!-- ([^\n]*) -->\n)?^```(\w+)\n(.*?)^```")
+PAGES = {
+    page.name: BLOCK.findall(page.read_text(encoding="utf-8")) for page in sorted(DOCS.glob("*.md"))
+}
+SPEC = {"corpus": {"reader": "demo"}, "models": {"m": {}}, "analyses": {"a": {"filters": []}}}
+
+
+def pages_with(*languages):
+    return [
+        name for name, blocks in PAGES.items() if any(block[1] in languages for block in blocks)
+    ]
+
+
+def python(folder, *arguments):
+    done = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True)
+    assert done.returncode == 0, (arguments, done.stderr.decode(errors="replace"))
+
+
+@pytest.fixture(scope="module")
+def chapters():
+    reader = ngramlab.Reader.model_validate("demo")
+    return [" ".join(words) for words in ngramlab.testing.read_documents(reader)[:40]]
+
+
+@pytest.fixture
+def project(tmp_path, chapters):
+    """A folder with the files that the pages take the user to have."""
+    for name in ("corpus", "novels", "held-out"):
+        (tmp_path / name).mkdir()
+        for number, text in enumerate(chapters):
+            (tmp_path / name / f"{number}.txt").write_text(text, encoding="utf-8")
+    (tmp_path / "stimuli.csv").write_text("item,condition,region\n1,a,And God\n1,a,said.\n")
+    ngramlab.count(tmp_path / "novels", output=tmp_path / "novels.counts")
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", pages_with("sh", "python"))
+def test_commands_and_code_run(page, project, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("NGRAMLAB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    if page == "large-corpora.md":
+        python(project, "-m", "ngramlab.cli", "init")
+    for remark, language, code in PAGES[page]:
+        if remark.startswith("saved as "):
+            (project / remark.removeprefix("saved as ")).write_text(code, encoding="utf-8")
+        elif language == "python" and not remark.startswith("not run"):
+            python(project, "-c", code)
+        elif language == "sh" and not remark.startswith("not run"):
+            for program, *arguments in map(shlex.split, code.splitlines()):
+                assert program == "ngramlab"
+                python(project, "-m", "ngramlab.cli", *arguments)
+
+
+@pytest.mark.parametrize("page", pages_with("yaml"))
+def test_specs_are_valid_given_their_files(page, monkeypatch):
+    monkeypatch.setattr("ngramlab.interfaces.component.glob", lambda path, **_: [path])
+    for _, language, code in PAGES[page]:
+        part = YAML(typ="safe").load(code) if language == "yaml" else {}
+        if "language" in part:
+            part = {"corpus": part}
+        if "filters" in part:
+            part = {"analyses": {"a": part}}
+        Document(SPEC | part).validate(Spec)
+
+
+def test_the_reference_is_current():
+    for name, text in runpy.run_path(str(DOCS / "make_reference.py"))["pages"]().items():
+        assert (DOCS / "reference" / name).read_text(encoding="utf-8") == text, (
+            "run docs/make_reference.py"
+        )
