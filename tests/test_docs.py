@@ -68,10 +68,12 @@ def test_commands_and_code_run(page, project, tmp_path_factory, monkeypatch):
 
 
 @pytest.mark.parametrize("page", pages_with("yaml"))
-def test_specs_are_valid_given_their_files(page, monkeypatch):
+def test_specs_are_valid_given_their_files(page, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "abbreviations.txt").write_text("Abk.\n")
     monkeypatch.setattr("ngramlab.interfaces.component.glob", lambda path, **_: [path])
-    for _, language, code in PAGES[page]:
-        part = YAML(typ="safe").load(code) if language == "yaml" else {}
+    for remark, language, code in PAGES[page]:
+        part = YAML(typ="safe").load(code) if language == "yaml" and not remark else {}
         if "language" in part:
             part = {"corpus": part}
         if "filters" in part:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+from typing import TYPE_CHECKING, Literal, Unpack, overload
 
+from ngramlab.api.opening import opened, warn
 from ngramlab.api.settings import (
     Choice,
     CorpusSettings,
@@ -17,26 +16,16 @@ from ngramlab.api.settings import (
     Files,
     Limits,
     ModelSettings,
-    as_list,
-    as_resources,
-    check_output,
-    checked_documents,
-    take_corpus,
 )
 from ngramlab.errors import InputError, did_you_mean
-from ngramlab.experiment.inputs import check_models, corpus_warnings, find_inputs
 from ngramlab.experiment.ranking import WORD_TABLE, Ranking, word_batches
 from ngramlab.lazy import pa
-from ngramlab.spec.document import validated
 from ngramlab.spec.model import ModelSpec
-from ngramlab.spec.models import label
-from ngramlab.tables.writing import write_table
+from ngramlab.tables.writing import check_table_path, write_table
 
 if TYPE_CHECKING:
     from ngramlab.corpus.corpus import Corpus
     from ngramlab.engine.engine import Engine
-
-_SMOOTHERS = ("ml", "witten-bell")
 
 
 @dataclass(frozen=True)
@@ -83,13 +72,10 @@ def words(
     The corpus is files (``paths``) or ``documents`` in memory. With ``output`` the table is
     streamed to that file instead, and need not fit in memory.
     """
-    tables = [] if output is None else [output]
-    with _opened(paths, documents, smoothing, resources, settings, tables) as (
-        engine,
-        corpus,
-        models,
-    ):
-        batches = word_batches(_rankings(engine, corpus, models))
+    if output is not None:
+        check_table_path(Path(output))
+    with opened(paths, documents, smoothing, resources, settings, output) as read:
+        batches = word_batches(_rankings(*read))
         stream = pa.RecordBatchReader.from_batches(WORD_TABLE, batches)
         if output is None:
             return stream.read_all()
@@ -112,7 +98,7 @@ def explain(
 
     if limit < 1:
         raise InputError(f"limit is {limit}, but must be at least 1")
-    with _opened(paths, documents, smoothing, resources, settings) as (engine, corpus, models):
+    with opened(paths, documents, smoothing, resources, settings) as (engine, corpus, models):
         form = corpus.rules.normalize(pa.array([word.strip()]))[0].as_py()
         batches = word_batches(_rankings(engine, corpus, models))
         rows = [batch.filter(pc.equal(batch["word"], form)) for batch in batches]
@@ -144,58 +130,13 @@ def count(
 
     check_target(folder := Path(output))
     counted = {**settings, "order": order}
-    with _opened(paths, documents, "ml", resources, counted) as (engine, corpus, models):
+    with opened(paths, documents, "ml", resources, counted) as (engine, corpus, models):
         write = engine.write_store if format == "store" else engine.write_dereko
         write(corpus, models["ml"].order, folder)
     return folder
 
 
-@contextmanager
-def _opened(
-    paths: Files,
-    documents: Documents | None,
-    smoothing: Any,
-    resources: Limits,
-    given: Any,
-    tables: Iterable[File] = (),
-) -> Iterator[tuple[Engine, Corpus, dict[str, ModelSpec]]]:
-    """Check all the arguments, and only then start the engine and read the corpus."""
-    settings = dict(given)
-    known = ModelSettings.__optional_keys__
-    for key in settings.keys() - known:
-        raise InputError(f"there is no setting `{key}`", fix=did_you_mean(key, known))
-    spec, seed = take_corpus(paths, settings)
-    if smoothing is None:  # ML gives held-out text no probability.
-        smoothing = _SMOOTHERS[1:] if settings.get("held_out") else _SMOOTHERS
-    each = [validated(ModelSpec, {**settings, "smoothing": one}) for one in as_list(smoothing)]
-    if not each:
-        raise InputError("`smoothing` is empty", fix="name a smoother, such as witten-bell.")
-    names = [model.smoothing.name for model in each]
-    models = {
-        name if names.count(name) == 1 else label(model.smoothing): model
-        for name, model in zip(names, each, strict=True)
-    }
-    texts = checked_documents(documents, spec)
-    inputs = find_inputs(spec, from_files=texts is None)
-    check_models(each, inputs, inputs.folds)
-    for table in tables:
-        check_output(table, inputs.files)
-    limits = as_resources(resources)
-
-    from ngramlab.engine.engine import Engine
-
-    with Engine(limits) as engine:
-        corpus = engine.read(spec, seed=seed, documents=texts)
-        _warn(corpus_warnings(corpus))
-        yield engine, corpus, models
-
-
 def _rankings(engine: Engine, corpus: Corpus, models: dict[str, ModelSpec]) -> dict[str, Ranking]:
     measured = engine.measure(corpus, models, folds=corpus.folds)
-    _warn(text for values in measured.values() for text in values.warnings)
+    warn(text for values in measured.values() for text in values.warnings)
     return {name: Ranking(corpus, measured[name]) for name in models}
-
-
-def _warn(texts: Iterable[str]) -> None:
-    for text in dict.fromkeys(texts):
-        warnings.warn(text, stacklevel=1)

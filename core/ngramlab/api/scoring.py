@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from ngramlab.api.corpora import _warn
+from ngramlab.api.opening import warn
 from ngramlab.api.settings import (
     Choice,
     Documents,
@@ -138,11 +138,11 @@ def _scorer(
         check_output(output, [*files, *inputs.files])
     with Engine(limits) as engine:
         corpus = engine.read(spec, documents=texts)
-        _warn([*inputs.warnings, *corpus.warnings])
+        warn([*inputs.warnings, *corpus.warnings])
         scorer = Scorer(model.tree, corpus, engine.workshop.budget)
         yield scorer
     if count := scorer.total.undefined:
         cause = "follow a context that this unsmoothed model never saw"
-        _warn([f"The perplexity is undefined: {count:,} of the tokens {cause}."])
+        warn([f"The perplexity is undefined: {count:,} of the tokens {cause}."])
     elif count := scorer.total.impossible:
-        _warn([f"The perplexity is infinite: {count:,} of the tokens have probability 0."])
+        warn([f"The perplexity is infinite: {count:,} of the tokens have probability 0."])

@@ -103,5 +103,9 @@ def check_output(table: File, inputs: Iterable[Path]) -> None:
     from ngramlab.tables.writing import check_table_path
 
     check_table_path(path := Path(table))
-    if path.exists() and any(file.exists() and path.samefile(file) for file in inputs):
-        raise InputError("this is also an input", file=path, fix="give the output another name.")
+    refuse_to_replace(path, inputs)
+
+
+def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
+    if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
+        raise InputError("this is also an input", file=output, fix="give the output another name.")

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from ngramlab.api.corpora import _opened, _warn
+from ngramlab.api.opening import opened, warn
 from ngramlab.api.settings import (
     Choice,
     CorpusSettings,
@@ -14,9 +13,7 @@ from ngramlab.api.settings import (
     File,
     Files,
     Limits,
-    take_corpus,
 )
-from ngramlab.corpus.inputs import resolve
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.errors import InputError
 from ngramlab.spec.document import validated
@@ -60,11 +57,9 @@ def train(
     from ngramlab.lm.making import check_request, make_model
 
     check_request(smoother, unknown, target)
-    if target and target.exists() and documents is None:
-        refuse_to_replace(target, resolve(take_corpus(paths, dict(settings))[0]).files)
-    with _opened(paths, documents, smoother, resources, given) as (engine, corpus, models):
+    with opened(paths, documents, smoother, resources, given, target) as (engine, corpus, models):
         model, warnings = make_model(engine, corpus, models[smoother.name], unknown, target)
-    _warn(warnings)
+    warn(warnings)
     return model
 
 
@@ -78,8 +73,3 @@ def load_model(
     validated(TextRules, {"language": "generic", **settings})
     tree = load_tree(Path(path), verify=verify)
     return LanguageModel(lambda: tree, settings)
-
-
-def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
-    if any(file.exists() and output.samefile(file) for file in inputs):
-        raise InputError("this is also an input", file=output, fix="give the output another name.")

@@ -8,7 +8,6 @@ and the product of the back-off weights of all its padded forms.
 """
 
 import json
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,7 +22,6 @@ from ngramlab.lazy import Array
 from ngramlab.lm.arpa_lines import SIGNATURE, Lines, Printer, check_words, costs
 from ngramlab.lm.training import Training, pieces_of
 from ngramlab.model.recursion import Estimate, sweep
-from ngramlab.model.table import Table
 from ngramlab.storage.arrays import ArrayFile, beside
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
@@ -36,25 +34,6 @@ from ngramlab.storage.tasks import Job
 Section = list[tuple[str, int]]
 _KINDS = ("rows", "backoffs")
 _NO_BACKOFFS = np.empty(0, np.int64)
-
-
-def with_every_line(job: Job, table: Table) -> Table:
-    """Give each context a row, and a fully padded one if it begins with START."""
-    table = table.with_contexts_as_rows(job)
-    if not table.asked:
-        return table
-    asked = [*table.asked, *job.paths(job.step("pad", partial(_pad_with_start, table)))]
-    return replace(table, asked=narrowed(job, "padded", asked, table.layout))
-
-
-def _pad_with_start(table: Table, stem: Path) -> list[str]:
-    layout, budget = table.layout, table.budget
-    sorter = Sorter(stem, layout, budget, valued=False, most_bytes=budget.merge_bytes)
-    for rows in merged([table.asked], layout, Span(0, layout.ids), budget.block_rows):
-        ids = np.stack([layout.column(rows, c) for c in range(layout.columns)])
-        ids = ids[:, (ids == START_ID).any(axis=0)]
-        sorter.add(list(np.where(ids == END_ID, START_ID, ids)))
-    return sorter.finish()
 
 
 class _Sender:

@@ -10,7 +10,7 @@ from ngramlab.errors import InputError
 from ngramlab.files.output import check_writable, replacing
 from ngramlab.interfaces.smoother import Smoother
 from ngramlab.lm import model_file
-from ngramlab.lm.arpa_writing import with_every_line, write_arpa
+from ngramlab.lm.arpa_writing import write_arpa
 from ngramlab.lm.loading import load_tree
 from ngramlab.lm.model import LanguageModel
 from ngramlab.lm.training import Training, write_model
@@ -49,7 +49,7 @@ def make_model(
 
     def work(job: Job, corpus: Corpus, counts: CountedFolds) -> tuple[LanguageModel, list[str]]:
         table = Table.of(job, counts, corpus.folds, spec.min_count)
-        table = with_every_line(job, table) if ending else table
+        table = table.with_contexts_as_rows(job) if ending else table
         reserve = unknown and spec.smoothing.backs_off
         training = Training.of(job, corpus, table, spec.smoothing, reserve)
         with replacing(path := output or job.folder / "model") as draft:

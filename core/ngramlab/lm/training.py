@@ -1,7 +1,7 @@
 """From counts to a model file, by way of the one recursion."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -20,7 +20,6 @@ from ngramlab.model.levels import Levels, gather
 from ngramlab.model.recursion import Fit, fit, sweep
 from ngramlab.model.table import Table
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, Extent, beside
-from ngramlab.storage.keys import Layout
 from ngramlab.storage.tally import Tally, total
 from ngramlab.storage.tasks import Job
 
@@ -44,11 +43,8 @@ class Training:
             smoothing=smoother.model_dump(mode="json"),
         )
         fitted = fit(job, "fit", levels, smoother, reserve_unknown=unknown)
-        if fitted.splitter.warnings and table.order > 1:
-            # What is said of the unigrams as a model of their own does not concern this one.
-            single = replace(levels, table=replace(table, layout=Layout(1, corpus.ids)))
-            alone = fit(job, "alone", single, smoother, reserve_unknown=unknown)
-            fitted.splitter.warnings.difference_update(alone.splitter.warnings)
+        if table.order == 1:
+            fitted.splitter.warnings.update(fitted.top_warnings)
         return cls(levels, fitted, header)
 
     @property

@@ -4,7 +4,7 @@ With Witten-Bell's split, this is the paper's equations A7 to A9.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ class Fit:
     splitter: Splitter
     #: Holds a probability per id: ``inner`` under longer levels, and ``top`` as a model of its own.
     unigrams: Path
+    #: What the smoother said of ``top``. The rest is in the splitter's warnings.
+    top_warnings: list[str]
 
 
 class Estimate(NamedTuple):
@@ -47,24 +49,27 @@ def fit(
     outcomes = levels.types + (reserve_unknown or smoother.reserves_unknown)
     splitter = Splitter(smoother, levels, outcomes)
 
-    def estimate_unigrams(stem: Path) -> list[str]:
+    def estimate_unigrams(stem: Path) -> dict[str, list[str]]:
         count = levels.word_totals("count")
         seen, ids = count > 0, len(count)
         count, continuation = count[seen], levels.word_totals("continuation")[seen]
         only_context = np.empty((1, 0), np.uint32), np.array([0, len(count)])
         grouped = Grouped(Block(*only_context, np.empty(0, np.uint32), count, continuation))
         uniform = np.broadcast_to(1 / outcomes, len(count))
+        said = {}
         with ArrayWriter(beside(stem, "unigrams")) as writer:
             for role in ("top", "inner")[: levels.order]:
-                probability, backoff = splitter.apply(grouped, uniform, is_top=role == "top")
+                own = replace(splitter, warnings=set())
+                probability, backoff = own.apply(grouped, uniform, is_top=role == "top")
                 by_id = np.full(ids, backoff[0] / outcomes)
                 by_id[seen] = probability
-                writer[role] = by_id
+                writer[role], said[role] = by_id, sorted(own.warnings)
                 del probability, by_id
-        return sorted(splitter.warnings)
+        return said
 
-    splitter.warnings.update(job.step(name, estimate_unigrams))
-    return Fit(splitter, beside(job.folder / name, "unigrams"))
+    said = job.step(name, estimate_unigrams)
+    splitter.warnings.update(said.get("inner", ()))
+    return Fit(splitter, beside(job.folder / name, "unigrams"), said["top"])
 
 
 def sweep(

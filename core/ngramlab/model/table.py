@@ -93,8 +93,8 @@ class Table:
     def with_contexts_as_rows(self, job: Job) -> Self:
         """Give each context, and each of its beginnings, a row: with count 0 if it had none.
 
-        The rows are padded with END, which no real context holds, and so reach the lower levels
-        without touching any count.
+        A row that begins with START is padded with more of them. The others are padded with END,
+        which no real context holds.
         """
         if self.closed or self.order < 3:
             return self
@@ -112,8 +112,8 @@ def _ask_for_contexts(table: Table, span: Span, stem: Path) -> list[str]:
         context = block.contexts.T[::-1]
         for length in range(2, table.order):
             words = list(context[:length, context[length - 1] != START_ID])
-            padding = [np.full_like(words[0], END_ID)] * (table.order - length)
-            sorter.add(key_columns(padding + words))
+            padding = np.where(words[0] == START_ID, START_ID, END_ID)
+            sorter.add(key_columns([padding] * (table.order - length) + words))
     return sorter.finish()
 
 

@@ -74,4 +74,4 @@ class FittedModels:
 
     def warnings(self) -> list[list[str]]:
         """Return what each fit's smoother has said in this process."""
-        return [sorted(fit.splitter.warnings) for fit in self.fits]
+        return [[*fit.splitter.warnings, *fit.top_warnings] for fit in self.fits]
