@@ -219,7 +219,7 @@ def test_hunspell_in_the_wrong_encoding(file):
 def test_hunspell_without_its_extra(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "spylls.hunspell", None)
     file(AFFIXES, "de.aff")
-    with pytest.raises(InputError, match=r"ngramlab\[hunspell\]"):
+    with pytest.raises(InputError, match="pip install spylls"):
         kept("hunspell", "", path=file("1\na\n", "de.dic"))
 
 
