@@ -77,7 +77,7 @@ def dask_workers():
 
 
 def long_texts():
-    sizes = {80_000_000: 3, 400_000_000: 1, 2_000_000_000: 1}
+    sizes = {80_000_000: 3, 2_000_000_000: 1}
     return [
         {
             "tokens": tokens,

@@ -150,8 +150,6 @@ def measure(sizes=inputs.SIZES, groups=(readers, languages, models, interfaces, 
             cache = SCRATCH / "sweep-cache" if group is analyses else None
             for feature, command in group(size):
                 timing = once(command, cache)
-                if size == "novel":  # That run may have compiled a kernel.
-                    timing = once(command, cache)
                 rows.append(
                     {"group": group.__name__, "feature": feature, "size": size, **timing._asdict()}
                 )

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from timing import NGRAMLAB, SCRATCH, in_turns
+from timing import NGRAMLAB, SCRATCH, in_turns, row
 
 TRAINING_TARGETS = {3: 4, 5: 2}
 SCORING_TARGET = 2
@@ -19,20 +19,6 @@ model = kenlm.Model(sys.argv[1])
 with open(sys.argv[2], encoding="utf-8") as lines:
     print(sum(map(model.score, lines)))
 """
-
-
-def row(job, against, ours, theirs, target):
-    timings = in_turns({"ours": ours, "theirs": theirs})
-    return {
-        "job": job,
-        "against": against,
-        "seconds": timings["ours"].seconds,
-        "peer_seconds": timings["theirs"].seconds,
-        "peak_bytes": timings["ours"].peak_bytes,
-        "peer_peak_bytes": timings["theirs"].peak_bytes,
-        "ratio": timings["theirs"].seconds / timings["ours"].seconds,
-        "target": target,
-    }
 
 
 def train(text, order, output):
@@ -52,7 +38,8 @@ def training(text, order, folder):
         return lambda: arpa.unlink(missing_ok=True) or command(text, order, arpa)
 
     job = f"training to ARPA, order {order}"
-    return row(job, "lmplz -S 8G", afresh(train), afresh(lmplz), TRAINING_TARGETS[order])
+    timed = in_turns({"ours": afresh(train), "theirs": afresh(lmplz)}, repeats=1)
+    return row(job, "`lmplz -S 8G`", *timed.values(), TRAINING_TARGETS[order])
 
 
 def scoring(text, folder):
@@ -65,13 +52,13 @@ def scoring(text, folder):
         ["build_binary", "probing", arpa, theirs],
     ):
         subprocess.run(command, check=True, capture_output=True)
-    return row(
-        "scoring, order 3",
-        "KenLM's Python module",
-        [NGRAMLAB, "score", ours, text, "--reader=lines"],
-        [sys.executable, "-c", KENLM_SCORING, theirs, text],
-        SCORING_TARGET,
+    timed = in_turns(
+        {
+            "ours": [NGRAMLAB, "score", ours, text, "--reader=lines"],
+            "theirs": [sys.executable, "-c", KENLM_SCORING, theirs, text],
+        }
     )
+    return row("scoring, order 3", "KenLM's Python module", *timed.values(), SCORING_TARGET)
 
 
 def measure(text: Path, scratch: Path) -> list[dict]:

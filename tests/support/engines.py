@@ -3,7 +3,6 @@
 import random
 from dataclasses import replace
 
-import pyarrow as pa
 import pytest
 
 from ngramlab import Resources
@@ -19,13 +18,18 @@ def engine_with(task_bytes=None, **limits):
     return Engine(resources, replace(budget, task_bytes=task_bytes or budget.task_bytes))
 
 
-def by_word(values):
-    rows = [row for batch in values.batches() for row in pa.table(batch).to_pylist()]
-    return {row["word"]: (row["count"], row["unigram_bits"], row["context_bits"]) for row in rows}
+def by_word(corpus, values):
+    rows = zip(
+        values.count.tolist(),
+        values.unigram_bits.tolist(),
+        values.context_bits.tolist(),
+        strict=True,
+    )
+    return dict(zip(corpus.forms(values.ids).to_pylist(), rows, strict=True))
 
 
 def measured(engine, corpus, folds=None, **model):
-    return by_word(engine.measure(corpus, {"m": ModelSpec(**model)}, folds)["m"])
+    return by_word(corpus, engine.measure(corpus, {"m": ModelSpec(**model)}, folds)["m"])
 
 
 def lines_corpus(path, documents, **settings):

@@ -1,13 +1,12 @@
 """Each word's values under each model, from the cache or by estimating them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ngramlab.corpus.corpus import Corpus
 from ngramlab.corpus.markers import END_ID
@@ -26,7 +25,6 @@ from ngramlab.storage.sorting import descending
 from ngramlab.storage.tasks import Job
 from ngramlab.storage.workshop import Workshop
 
-_BATCH_WORDS = 1 << 20
 _VALUES = "values"
 
 
@@ -34,7 +32,6 @@ _VALUES = "values"
 class WordValues:
     """A row per word, by descending count and then by code points. The columns stay on disk."""
 
-    corpus: Corpus
     file: ArrayFile
     #: The tokens that the model was fitted to, without END.
     tokens: int
@@ -57,12 +54,6 @@ class WordValues:
     @property
     def context_bits(self) -> Floats:
         return self.file.mapped("context_bits")
-
-    def batches(self) -> Iterator[pa.RecordBatch]:
-        for start in range(0, self.file.shape("ids")[0], _BATCH_WORDS):
-            part = partial(self.file.part, start=start, stop=start + _BATCH_WORDS)
-            columns = {name: part(name) for name in ("count", "unigram_bits", "context_bits")}
-            yield pa.record_batch({"word": self.corpus.forms(part("ids")), **columns})
 
 
 def levels_for(job: Job, table: Table, models: Sequence[ModelSpec]) -> Levels:
@@ -90,11 +81,11 @@ def word_values(
     for missing in by_table.values():
         _estimate(workshop, corpus, missing, folds)
     entries = {name: workshop.cache.require(entry) for name, entry in names.items()}
-    return {name: _open(corpus, entry) for name, entry in entries.items()}
+    return {name: _open(entry) for name, entry in entries.items()}
 
 
-def _open(corpus: Corpus, entry: Entry) -> WordValues:
-    return WordValues(corpus, ArrayFile(entry.folder / _VALUES).verify(), **entry.note)
+def _open(entry: Entry) -> WordValues:
+    return WordValues(ArrayFile(entry.folder / _VALUES).verify(), **entry.note)
 
 
 def _estimate(
