@@ -64,7 +64,8 @@ def compare(runs: tuple[Path, ...], output: Path) -> None:
     Example:
       ngramlab compare german-results polish-results -o languages
     """
-    from ngramlab.report.verdict import verdict_sentence
+    from ngramlab.report.terminal import comparison_summary
 
-    click.echo(verdict_sentence(api.compare(runs, output).correlations))
-    click.echo(f"\nThe table and the figure are in {output}")
+    compared = api.compare(runs, output)
+    show(comparison_summary(compared.correlations, compared.wrong_settings))
+    click.echo(f"The table and the figure are in {output}")

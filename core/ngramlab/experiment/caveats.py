@@ -37,7 +37,8 @@ def _lower(sentence: str) -> str:
 
 
 def caveats(plan: Plan, scenarios: Sequence[Scenario], sizes: Sequence[SizeFacts]) -> list[Caveat]:
-    found = [*_uneven_sizes(plan, sizes)]
+    found = [Caveat(text=text, wrong_setting=True) for text in plan.wrong_settings]
+    found += _uneven_sizes(plan, sizes)
     for name in plan.spec.analyses:
         own = [scenario for scenario in scenarios if scenario.name == name]
         fullest = max(own, key=lambda scenario: (plan.sizes[scenario.size], len(scenario.ranking)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from pyarrow import csv
@@ -25,23 +26,25 @@ def compare_runs(runs: Sequence[Path], output: Path | None) -> ComparedRuns:
             raise InputError("this run is given twice", file=run, fix="name it once.")
     read = [_read_run(run) for run in runs]
     # Runs are told apart by their names; failing that, by their folders.
-    candidates = [name for name, _ in read], [p.name for p in places], [*map(str, runs)]
+    candidates = [r["spec"]["name"] for r, _ in read], [p.name for p in places], [*map(str, runs)]
     names = next(names for names in candidates if len(set(names)) == len(runs))
     table = pa.concat_tables(
         own.set_column(0, CORRELATIONS.field(0), pa.repeat(name, len(own)))
         for name, (_, own) in zip(names, read, strict=True)
     )
+    notices = {name: r["wrong_settings"] for name, (r, _) in zip(names, read, strict=True)}
     figure = draw_comparison(table)
     if output is not None:
         folder = ResultFolder(output, ["correlations.tsv"], record="comparison.json")
         with folder.staging() as staged:
             write_table(staged / "correlations.tsv", table)
             save_figure(figure, staged / "comparison")
-            folder.publish({"ngramlab": __version__, "runs": dict(zip(names, places, strict=True))})
-    return ComparedRuns(table, figure)
+            folders = dict(zip(names, places, strict=True))
+            folder.publish({"ngramlab": __version__, "runs": folders, "wrong_settings": notices})
+    return ComparedRuns(table, figure, notices)
 
 
-def _read_run(folder: Path) -> tuple[str, pa.Table]:
+def _read_run(folder: Path) -> tuple[dict[str, Any], pa.Table]:
     record, file = read_record(folder / RECORD), folder / "correlations.tsv"
     if record is None or not file.is_file():
         fix = f"give the folder that `ngramlab run` wrote, with {RECORD} and {file.name}."
@@ -56,4 +59,7 @@ def _read_run(folder: Path) -> tuple[str, pa.Table]:
             column_types=CORRELATIONS, null_values=[""], strings_can_be_null=True
         ),
     )
-    return record["spec"]["name"], table
+    if table.column_names != CORRELATIONS.names or "wrong_settings" not in record:
+        cause = "another version of ngramlab wrote this run"
+        raise InputError(cause, file=folder, fix="run its spec again.")
+    return record, table

@@ -107,5 +107,7 @@ def _rows(plan: Plan, scenario: Scenario, compare: Compare) -> Iterator[Row]:
                     "weighting": settings and settings.weighting,
                     "order": settings and settings.order,
                     "shuffled": bool(settings and settings.shuffled),
+                    "held_out": settings and settings.held_out,
+                    "min_count": settings and settings.min_count,
                 }
                 yield from (row | shared | own for row in rows)

@@ -44,6 +44,18 @@ class Plan:
     def largest(self) -> str:
         return max(self.sizes, key=self.sizes.__getitem__)
 
+    @property
+    def wrong_settings(self) -> list[str]:
+        """Signs that the spec is not what was meant, as far as they show before counting."""
+        used = self.sizes[self.largest]
+        if not self.has_corpus or used == self.folds:
+            return []
+        return [
+            f"No size has the whole corpus: the largest, “{self.largest}”, takes {used} of the "
+            f"{self.folds} folds, so about {1 - used / self.folds:.0%} of the text is not "
+            "analysed. To use it, give a size the value `all` under `sizes`."
+        ]
+
     def models_at(self, size: str, keys: tuple[str, ...] | None = None) -> list[str]:
         """Name the models that a size has. Values from a file belong to one size only."""
         return [

@@ -52,6 +52,7 @@ def describe_plan(plan: Plan) -> str:
             f"{readable_bytes(needs.disk)} of disk"
         )
     lines += [f"Warning: {text}" for text in plan.inputs.warnings]
+    lines += [f"Check the settings: {text}" for text in plan.wrong_settings]
     return "\n".join(lines)
 
 

@@ -44,6 +44,7 @@ def run_record(plan: Plan, findings: Findings, timings: Mapping[str, float]) -> 
         "samples": [*map(_without_nan, sample_rows(findings))],
         "agreements": [_without_nan(asdict(pair)) for pair in findings.agreements],
         "warnings": [caveat.text for caveat in findings.warnings],
+        "wrong_settings": [caveat.text for caveat in findings.warnings if caveat.wrong_setting],
         "seconds": {stage: round(seconds, 3) for stage, seconds in timings.items()},
     }
 

@@ -90,3 +90,5 @@ class ComparedRuns:
 
     correlations: pa.Table
     figure: Figure
+    #: By run, the notices that lead its report.
+    wrong_settings: dict[str, list[str]]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,6 @@ from ngramlab.interfaces.language import Language
 from ngramlab.interfaces.words import Lexicon, Outcome, WordFilter, Words
 from ngramlab.lazy import Bools, Floats, Ints
 from ngramlab.spec.experiment import Analysis
-from ngramlab.spec.models import label
 
 _SMALLEST_BATCH = 2048
 
@@ -34,11 +34,27 @@ class Sample:
 
 def outcome_labels(analysis: Analysis) -> dict[str, Outcome]:
     """Name the outcomes; two that have one name are told apart by their settings."""
-    labels = [outcome.label for outcome in analysis.outcomes]
-    return {
-        name if labels.count(name) == 1 else label(outcome): outcome
-        for name, outcome in zip(labels, analysis.outcomes, strict=True)
-    }
+    return {_label(outcome, analysis.outcomes): outcome for outcome in analysis.outcomes}
+
+
+def _label(outcome: Outcome, outcomes: Sequence[Outcome]) -> str:
+    namesakes = [other for other in outcomes if other.label == outcome.label]
+    telling = [outcome.name] * any(o.name != outcome.name for o in namesakes)
+    for key, value in outcome:
+        others = [
+            v for o in namesakes if o.name == outcome.name and (v := getattr(o, key)) != value
+        ]
+        if not others or value == type(outcome).model_fields[key].default:
+            continue
+        shown = value
+        if isinstance(value, bool):
+            shown = "yes" if value else "no"
+        elif isinstance(value, list | tuple):
+            shown = ", ".join(map(str, value))
+        elif isinstance(value, Path) and all(Path(str(v)).name != value.name for v in others):
+            shown = value.name
+        telling.append(f"{key.replace('_', ' ')}: {shown}")
+    return outcome.label + f" ({'; '.join(telling)})" * bool(telling)
 
 
 def blank_words(

@@ -1,7 +1,7 @@
 """The outcome against each predictor, in bins."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -19,7 +19,9 @@ _PANEL_WIDTH = 1.9
 _LABEL_ROOM = 1.6
 
 
-def draw_binned(samples: list[SampleFacts], models: Mapping[str, ModelFacts]) -> Figure:
+def draw_binned(
+    samples: list[SampleFacts], models: Mapping[str, ModelFacts], controls: Collection[str]
+) -> Figure:
     """Draw a block of panels for each outcome, and in it a panel for each model."""
     blocks = grouped(samples, lambda sample: sample.outcome)
     most = facets.columns_that_fit(_PANEL_WIDTH)
@@ -33,7 +35,7 @@ def draw_binned(samples: list[SampleFacts], models: Mapping[str, ModelFacts]) ->
             y_label = f"Mean {outcome_name(outcome)}"
             panels = facets.add_panels(
                 sheet,
-                [[s.model + " (control)" * models[s.model].shuffled] for s in own],
+                [[s.model + " (control)" * (s.model in controls)] for s in own],
                 columns=columns,
                 limits=facets.padded([y for bins in every for end in _ends(bins) for y in end]),
                 x_label="Mean of the predictor in the bin (bits)",

@@ -10,16 +10,17 @@ MANY_ZERO_BIT_WORDS = 0.05
 
 def caveats(findings: Findings, rows: list[Row]) -> list[Caveat]:
     """Return every warning once."""
-    own = [*_zero_bit_words(findings), *_undefined(rows), *_negated(findings)]
+    own = [*_zero_bit_words(findings, rows), *_undefined(rows), *_negated(findings)]
     return list(dict.fromkeys([*findings.warnings, *(Caveat(text=text) for text in own)]))
 
 
-def _zero_bit_words(findings: Findings) -> list[str]:
-    counted = {model.name for model in findings.models if not (model.shuffled or model.values)}
+def _zero_bit_words(findings: Findings, rows: list[Row]) -> list[str]:
+    counted = {(row.analysis, row.model) for row in rows if row.order and not row.control}
     sparse = [
         sample
         for sample in findings.samples
-        if sample.zero_bit_share >= MANY_ZERO_BIT_WORDS and sample.model in counted
+        if sample.zero_bit_share >= MANY_ZERO_BIT_WORDS
+        and (sample.analysis, sample.model) in counted
     ]
     if not sparse:
         return []
@@ -40,7 +41,7 @@ def _zero_bit_words(findings: Findings) -> list[str]:
 
 
 def _undefined(rows: list[Row]) -> list[str]:
-    evidence = [row for row in rows if not row.shuffled]
+    evidence = [row for row in rows if not row.control]
     undefined = grouped((r for r in evidence if r.verdict == "undefined"), lambda row: row.note)
     if not undefined:
         return []

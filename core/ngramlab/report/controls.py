@@ -12,12 +12,14 @@ from ngramlab.report.wording import decimal, part_of, quoted, some_names
 
 def shuffle_statements(answer: Answer, models: Sequence[ModelFacts]) -> list[str]:
     """Say where a correlation is no stronger than with the same model on shuffled text."""
-    if not answer.rows or not answer.controls:
+    shuffled = [row for row in answer.controls if row.shuffled]
+    if not answer.rows or not shuffled:
         return []
-    pairs = list(_with_controls(answer, models))
+    unshuffled = [row for row in answer.rows + answer.controls if not row.shuffled]
+    pairs = list(_with_controls(unshuffled, shuffled, models))
     if not pairs:
         return [
-            f"The shuffled control ({some_names(row.model for row in answer.controls)}) has no "
+            f"The shuffled control ({some_names(row.model for row in shuffled)}) has no "
             "defined counterpart with the same settings on real text, so it was not compared."
         ]
     weak = [pair for pair in pairs if pair[0].rho_context <= max(pair[1].rho_context, 0)]
@@ -42,24 +44,26 @@ def shuffle_statements(answer: Answer, models: Sequence[ModelFacts]) -> list[str
         f"shuffled ({quoted(real.model)}, size {quoted(real.size)}, {real.words:,} words). "
         "Such a correlation is no evidence that word order matters."
     )
-    if supporting := sum(real.verdict == "context" for real, _ in weak):
+    if supporting := sum(real.verdict == "context" and not real.control for real, _ in weak):
         statement += f" That includes {supporting:,} of the comparisons that favour context."
     if close:
         statement += f" In {close:,} more, ρ is higher on real text but the intervals overlap."
     return [statement]
 
 
-def _with_controls(answer: Answer, models: Sequence[ModelFacts]) -> Iterator[tuple[Row, Row]]:
+def _with_controls(
+    rows: list[Row], shuffled: list[Row], models: Sequence[ModelFacts]
+) -> Iterator[tuple[Row, Row]]:
     settings = {model.name: replace(model, name="", grid=None, shuffled=False) for model in models}
-    shuffled = distinct(row.model for row in answer.controls)
+    names = distinct(row.model for row in shuffled)
     control_of = {
         name: control
-        for name in distinct(row.model for row in answer.rows)
-        for control in reversed(shuffled)
+        for name in distinct(row.model for row in rows)
+        for control in reversed(names)
         if settings[name] == settings[control]
     }
-    controls = {(row.model, row.size, row.top, row.partial): row for row in answer.controls}
-    for row in answer.rows:
+    controls = {(row.model, row.size, row.top, row.partial): row for row in shuffled}
+    for row in rows:
         control = controls.get((control_of.get(row.model, ""), row.size, row.top, row.partial))
         if control and not math.isnan(row.rho_context + control.rho_context):
             yield row, control

@@ -12,7 +12,15 @@ from ngramlab.report.findings import Findings
 from ngramlab.report.focus import MOST_MODELS, main_samples, representatives
 from ngramlab.report.ladder import draw_ladder
 from ngramlab.report.robustness import specifications
-from ngramlab.report.rows import Row, distinct, distinct_rows, grouped, interval_level, variants
+from ngramlab.report.rows import (
+    Row,
+    control_kinds,
+    distinct,
+    distinct_rows,
+    grouped,
+    interval_level,
+    variants,
+)
 from ngramlab.report.verdict import answers
 from ngramlab.report.wording import level_name, listed, outcome_name, quoted, some_names
 
@@ -36,7 +44,7 @@ def draw_plates(findings: Findings) -> list[Plate]:
     """Return a run's figures with their captions."""
     rows = distinct_rows(findings.correlations)
     plates: dict[str, Plate] = {}
-    for plate in (*_ladders(findings, rows), *_curves(findings, rows), *_binned(findings)):
+    for plate in (*_ladders(findings, rows), *_curves(findings, rows), *_binned(findings, rows)):
         # Lower case, as most file systems ignore case.
         stem = name = re.sub(r"\W+", "-", f"{plate.kind}-{plate.name}".lower())[:60].strip("-")
         number = 1
@@ -88,8 +96,8 @@ def _ladder_caption(rows: list[Row]) -> str:
             f" Upright lines are {level} bootstrap intervals, which a mark may hide. A pink border "
             "means that the interval of the difference lies above zero, in favour of context."
         )
-    if any(row.shuffled for row in rows):
-        caption += " Grey panels are controls on shuffled text, and get no border."
+    if kinds := control_kinds(rows, "or"):
+        caption += f" Grey panels are controls on {kinds} text, and get no border."
     return caption
 
 
@@ -107,7 +115,7 @@ def _curves(findings: Findings, rows: list[Row]) -> Iterator[Plate]:
             yield Plate("robustness", f"{row.analysis}-{row.outcome}", caption, draw_curve(specs))
 
 
-def _binned(findings: Findings) -> Iterator[Plate]:
+def _binned(findings: Findings, rows: list[Row]) -> Iterator[Plate]:
     by_name = {model.name: model for model in findings.models}
     for analysis, samples in main_samples(findings).items():
         if shown := [sample for sample in samples if sample.words]:
@@ -118,4 +126,5 @@ def _binned(findings: Findings) -> Iterator[Plate]:
                 "words, but words of equal value share a bin. Upright lines reach one standard "
                 "error to either side."
             )
-            yield Plate("binned", analysis, caption, draw_binned(shown, by_name))
+            controls = {row.model for row in rows if row.control and row.analysis == analysis}
+            yield Plate("binned", analysis, caption, draw_binned(shown, by_name, controls))

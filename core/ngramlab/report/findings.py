@@ -38,10 +38,12 @@ CORRELATIONS = pa.schema(
         ("rho_context_high", pa.float64()),
         ("weighting", pa.string()),  # null for values from a file
         ("partial", pa.string()),  # the variant; null in plain rows
-        # With these four, a table read back from a run's folder can be drawn on its own.
+        # With these, a table read back from a run's folder can be drawn on its own.
         ("level", pa.float64()),  # of the intervals, such as 0.99
         ("order", pa.int64()),  # the model's; null for values from a file
         ("shuffled", pa.bool_()),  # a control, which is never evidence
+        ("held_out", pa.int64()),  # folds; above 0, a control if the analysis has other evidence
+        ("min_count", pa.int64()),  # above 1, coverage is of the tokens left after truncation
         ("note", pa.string()),  # why a number is undefined, or replicates dropped; else null
     ]
 )

@@ -22,7 +22,7 @@ def main_samples(findings: Findings) -> dict[str, list[SampleFacts]]:
     main = {}
     for analysis, samples in grouped(findings.samples, lambda sample: sample.analysis).items():
         models = representatives([by_name[name] for name in distinct(s.model for s in samples)])
-        models = sorted(models, key=lambda model: model.shuffled)[:MOST_MODELS]
+        models = sorted(models, key=lambda m: (m.shuffled, m.held_out > 0))[:MOST_MODELS]
         main[analysis] = [
             max(sizes, key=lambda sample: tokens.get(sample.size, 0))
             for model in models

@@ -9,23 +9,26 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from matplotlib.transforms import ScaledTranslation
 
 from ngramlab.report import facets
 from ngramlab.report.canvas import CONTEXT, FAINT, GREY, INK, PINK, UNIGRAM, house_style, text_width
 from ngramlab.report.rows import (
     Row,
+    coverage_bases,
     distinct,
     grouped,
     interval_level,
     variants,
     with_first_variant,
 )
-from ngramlab.report.wording import capitalized, outcome_name, percent
+from ngramlab.report.wording import capitalized, listed, outcome_name, percent
 
 # Each number of words has a plain pair of marks on its left and a partial pair on its right.
 _KINDS = {"plain": (-0.19, "o", "-"), "partial": (0.19, "^", (0, (3, 2)))}
 _PREDICTORS = {"rho_unigram": (-0.06, UNIGRAM), "rho_context": (0.06, CONTEXT)}
 _BORDER_WIDTH = 0.33
+_CROSS_DROP = 6  # points below the axis, where a cross cannot be read as a value
 
 
 def draw_ladder(rows: list[Row], scenario: Callable[[Row], str], note: str | None = None) -> Figure:
@@ -51,20 +54,28 @@ def draw_ladder(rows: list[Row], scenario: Callable[[Row], str], note: str | Non
             order, columns = layouts[analysis, outcome]
             own = [row for panel in block.values() for row in panel]
             covered = any(math.isfinite(row.coverage) for row in own)
+            undefined = any(row.verdict == "undefined" for row in own)
             panels = facets.add_panels(
                 sheet,
                 [_title(key[0], block[key][0], mixed_weightings) for key in order],
                 columns=columns,
                 limits=facets.padded([0.0, *_extent(own)]),
-                x_label="Most frequent words" + " (share of tokens covered)" * covered,
+                x_label="Most frequent words" + f" ({_coverage_label(own)})" * covered,
                 y_label="Spearman’s ρ",
-                tick_lines=1 + covered,
+                tick_lines=1 + covered + undefined,
             )
             for axes, key in zip(panels, order, strict=True):
                 _draw_panel(axes, block[key])
+                if undefined:
+                    axes.tick_params(axis="x", pad=_CROSS_DROP + 3)
         if note:
             sheet.paragraph(note, color=GREY)
         return sheet.finish(_legend(rows))
+
+
+def _coverage_label(rows: list[Row]) -> str:
+    bases = coverage_bases(rows)
+    return f"share covered, {listed(bases)}" if bases else "share of tokens covered"
 
 
 def _arranged(keys: list[tuple[str, str]], most: int) -> tuple[list[tuple[str, str]], int]:
@@ -81,7 +92,7 @@ def _arranged(keys: list[tuple[str, str]], most: int) -> tuple[list[tuple[str, s
 
 def _title(scenario: str, row: Row, name_weighting: bool) -> list[str]:
     weighting = f"{row.weighting} weighting" if name_weighting and row.weighting else ""
-    parts = (scenario, row.model + " (control)" * row.shuffled, weighting)
+    parts = (scenario, row.model + " (control)" * bool(row.control), weighting)
     return [part for part in parts if part]
 
 
@@ -102,7 +113,7 @@ def _draw_panel(axes: Axes, rows: list[Row]) -> None:
     )
     axes.set_xlim(-0.5, len(coverage) - 0.5)
     axes.axhline(0, color=GREY, linewidth=0.6, zorder=1)
-    if rows[0].shuffled:
+    if rows[0].control:
         axes.set_facecolor("#f3f4f6")
     bottom, top = axes.get_ylim()
     room = 0.035 * (top - bottom)
@@ -120,8 +131,12 @@ def _draw_panel(axes: Axes, rows: list[Row]) -> None:
             axes.plot(x, y, marker=marker, linestyle="none", gid=f"{kind}-{field}", **style)
         for centre, row in zip(centres, own, strict=True):
             if row.verdict == "undefined":
-                axes.plot(centre, bottom + room, marker="x", color=INK, gid="undefined")
-            elif row.verdict == "context" and not row.shuffled:
+                drop = ScaledTranslation(0, -_CROSS_DROP / 72, axes.figure.dpi_scale_trans)
+                below = axes.get_xaxis_transform() + drop
+                axes.plot(
+                    centre, 0, "x", color=INK, transform=below, clip_on=False, gid="undefined"
+                )
+            elif row.verdict == "context" and not row.control:
                 span = _extent([row])
                 corner = (centre - _BORDER_WIDTH / 2, min(span) - room)
                 axes.add_artist(_border(corner, max(span) - min(span) + 2 * room))
@@ -171,7 +186,7 @@ def _legend(rows: list[Row]) -> list[Artist]:
     if level := interval_level(rows):
         handles.append(entry(f"{level} interval", "|", color=INK, markersize=8))
     if any(row.verdict == "undefined" for row in rows):
-        handles.append(entry("Undefined", "x", color=INK))
+        handles.append(entry("Undefined (below the axis)", "x", color=INK))
     if len(weightings := distinct(row.weighting for row in rows if row.weighting)) == 1:
         handles.append(entry(f"Weighting: {weightings[0]}", ""))
     return handles

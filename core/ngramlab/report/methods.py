@@ -15,6 +15,7 @@ from ngramlab.report.wording import (
     percent,
     printable,
     quoted,
+    some_names,
 )
 
 _SMOOTHERS = {
@@ -54,6 +55,7 @@ def methods_paragraph(findings: Findings, rows: list[Row]) -> str:
         *_weighting(weightings),
         *(_analysis(findings, own) for own in grouped(rows, lambda row: row.analysis).values()),
         *_statistics(findings, rows),
+        *_controls(rows),
     ]
     return " ".join(sentences)
 
@@ -174,6 +176,15 @@ def _statistics(findings: Findings, rows: list[Row]) -> list[str]:
         f"(seed {findings.spec['seed']}); the language models were not refitted.",
         "We took an interval above zero to favour surprisal in context and one below zero to "
         "favour frequency, without correcting for multiple comparisons.",
+    ]
+
+
+def _controls(rows: list[Row]) -> list[str]:
+    by_analysis = grouped((row for row in rows if row.control), lambda row: row.analysis)
+    return [
+        f"In the analysis {quoted(name)}, we did not count the controls "
+        f"({some_names(row.model for row in own)}) as evidence."
+        for name, own in by_analysis.items()
     ]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ngramlab.report.findings import FREQUENT_ABOVE, Findings, SampleFacts, Selection, SizeFacts
 from ngramlab.report.focus import main_samples
 from ngramlab.report.robustness import Specification, effects
-from ngramlab.report.rows import Row, distinct, grouped
+from ngramlab.report.rows import Row, coverage_notes, distinct, grouped
 from ngramlab.report.wording import (
     MISSING,
     capitalized,
@@ -53,14 +53,14 @@ def correlations(subject: str, rows: list[Row]) -> Table:
     lines: list[list[str]] = []
     for (size, model), own in grouped(rows[:MOST_ROWS], lambda r: (r.size, r.model)).items():
         weighting = [f"{own[0].weighting} weighting"] if own[0].weighting else []
-        control = ["a control on shuffled text"] * own[0].shuffled
+        control = [f"a control on {own[0].control} text"] * bool(own[0].control)
         lines.append([" · ".join([size, model, *weighting, *control])])
         lines += [
             [
                 *(integer(row.words), percent(row.coverage), row.partial or row.kind),
                 *map(decimal, (row.rho_unigram, row.rho_context, row.difference)),
                 _interval(row.low, row.high),
-                f"({row.verdict})" if row.shuffled else row.verdict,
+                f"({row.verdict})" if row.control else row.verdict,
                 *[row.note or ""] * remarks,
             ]
             for row in own
@@ -76,7 +76,9 @@ def correlations(subject: str, rows: list[Row]) -> Table:
             *_columns("text", "Note") * remarks,
         ],
         lines,
-        _left_out(len(rows), "correlations.tsv has them all"),
+        " ".join(
+            [*coverage_notes(rows), _left_out(len(rows), "correlations.tsv has them all")]
+        ).strip(),
     )
 
 

@@ -1,6 +1,6 @@
 """The summary that a run prints. All text goes through `_text`, so none is read as markup."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 from rich.console import Group, RenderableType
@@ -11,6 +11,7 @@ from ngramlab.report.findings import Findings, Selection
 from ngramlab.report.reading import read
 from ngramlab.report.rows import (
     Row,
+    coverage_notes,
     distinct,
     distinct_rows,
     grouped,
@@ -43,15 +44,30 @@ def summary(findings: Findings) -> RenderableType:
     for selection in reading.selections:
         parts += [*_selection(selection), Text()]
     parts += [_table(conclusion.answer) for conclusion in reading.conclusions]
-    for label, style, warnings in [
-        ("Warning: ", "yellow", reading.warnings),
-        ("Check the settings: ", "bold red", reading.wrong_settings),
-    ]:
-        for warning in warnings:
-            parts += [Text.assemble((label, style), _text(warning)), Text()]
+    parts += _notices("Warning: ", reading.warnings, "yellow")
+    parts += _notices("Check the settings: ", reading.wrong_settings)
     for conclusion in reading.conclusions:
         parts += [_text(conclusion.answer.sentence, "bold"), *map(_text, conclusion.remarks)]
     return Group(*parts)
+
+
+def comparison_summary(
+    correlations: pa.Table, wrong_settings: Mapping[str, Sequence[str]]
+) -> RenderableType:
+    """Return each run's notices, and after them a paragraph for each of its verdicts."""
+    parts: list[RenderableType] = []
+    found = answers(distinct_rows(correlations))
+    by_run = grouped(found, lambda answer: (answer.rows + answer.controls)[0].experiment)
+    for run, notices in wrong_settings.items():
+        parts += _notices(f"Check the settings of the run {quoted(run)}: ", notices)
+        for answer in by_run.get(run, []):
+            parts += [_text(answer.sentence), Text()]
+    return Group(*parts)
+
+
+def _notices(label: str, texts: Sequence[str], style: str = "bold red") -> Iterator[Text]:
+    for text in texts:
+        yield from (Text.assemble((label, style), _text(text)), Text())
 
 
 def correlation_table(
@@ -90,7 +106,7 @@ def _table(answer: Answer, *first_notes: str) -> RenderableType:
     parts: list[RenderableType] = [_text(capitalized(answer.subject), "bold"), header]
     # A name gets a line of its own, so that the numbers fit 80 columns however long it is.
     for (size, model), own in grouped(lines, lambda line: (line[0].size, line[0].model)).items():
-        control = " (a control on shuffled text)" * own[0][0].shuffled
+        control = f" (a control on {own[0][0].control} text)" * bool(own[0][0].control)
         grid = _grid(kinds)
         for line in own:
             cells = [cell for kind in kinds for cell in _cells(line, kind)]
@@ -103,6 +119,7 @@ def _table(answer: Answer, *first_notes: str) -> RenderableType:
         notes.append(f"Partial: {used[0]}.")
     if weightings := distinct(row.weighting for row in rows if row.weighting):
         notes.append(f"Weighting: {', '.join(weightings)}.")
+    notes += coverage_notes(rows)
     if unseen := len(every) - sum(map(len, lines)):
         notes.append(f"Not shown: {unseen:,} of {len(every):,} rows.")
     return Group(*parts, _text(" ".join(notes), "dim"), Text())
@@ -124,7 +141,7 @@ def _cells(line: list[Row], kind: str) -> list[Text]:
     row = next((row for row in line if row.kind == kind), None)
     if row is None:
         return [Text()] * 3
-    style = "dim" if row.shuffled else _VERDICT_STYLES.get(row.verdict, "")
+    style = "dim" if row.control else _VERDICT_STYLES.get(row.verdict, "")
     return [
         *(Text(decimal(rho)) for rho in (row.rho_unigram, row.rho_context)),
         Text(row.verdict, style),

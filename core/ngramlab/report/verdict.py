@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ngramlab.report.rows import Row, distinct, distinct_rows, grouped, question
+from ngramlab.report.rows import Row, control_kinds, distinct, distinct_rows, grouped, question
 from ngramlab.report.wording import (
     capitalized,
     counted,
@@ -24,7 +24,7 @@ class Answer:
     """The verdict on one outcome of one analysis."""
 
     subject: str  # the outcome, and its analysis if there are several
-    rows: list[Row]  # the evidence, so without shuffled controls
+    rows: list[Row]  # the evidence, so without controls
     controls: list[Row]
 
     @property
@@ -62,8 +62,9 @@ class Answer:
                 return f"{'favour' if number > 1 else 'favours'} {names[verdict][0]}"
             return f"{'are' if number > 1 else 'is'} {verdict}"
 
+        kinds = control_kinds(self.controls)
         if not total:
-            finding = "only shuffled controls were run, and they are no evidence"
+            finding = f"only {kinds} controls were run, and they are no evidence"
         elif len(tally) == 1:
             (verdict,) = tally
             finding = f"{part_of(total, total, 'comparison')} {predicate(verdict, total)}"
@@ -74,7 +75,7 @@ class Answer:
             if "context" not in tally:
                 parts.append(f"none favours {predictor}")
             finding = listed(parts)
-        aside = " (shuffled controls are not counted)" if total and self.controls else ""
+        aside = f" ({kinds} controls are not counted)" if total and kinds else ""
         return f"For {self.subject}, {finding}{aside}."
 
     @property
@@ -127,15 +128,15 @@ def answers(rows: list[Row]) -> list[Answer]:
             outcome_name(outcome)
             + f" in the analysis {quoted(analysis)}" * several_analyses
             + f" in the run {quoted(experiment)}" * several_runs,
-            [row for row in own if not row.shuffled],
-            [row for row in own if row.shuffled],
+            [row for row in own if not row.control],
+            [row for row in own if row.control],
         )
         for (experiment, analysis, outcome), own in grouped(rows, question).items()
     ]
 
 
 def verdict_sentence(correlations: pa.Table, columns: tuple[str, str] | None = None) -> str:
-    """Return the verdict, in one sentence for each analysis and outcome.
+    """Return the verdict, in one line for each analysis and outcome.
 
     ``columns`` names the baseline and the predictor where they are a user's own, which need not
     be frequency and surprisal.
@@ -144,4 +145,4 @@ def verdict_sentence(correlations: pa.Table, columns: tuple[str, str] | None = N
         answer.sentence_about(*map(quoted, columns)) if columns else answer.sentence
         for answer in answers(distinct_rows(correlations))
     ]
-    return " ".join(sentences) or "Nothing was compared."
+    return "\n".join(sentences) or "Nothing was compared."

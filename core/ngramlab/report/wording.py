@@ -101,7 +101,8 @@ def level_name(level: float) -> str:
 
 def outcome_name(outcome: str) -> str:
     """Make an outcome's label a noun phrase: `syllables` is a length in syllables."""
-    return f"length in {outcome}" if outcome in _LENGTH_UNITS else printable(outcome)
+    unit, _, _settings = outcome.partition(" (")
+    return "length in " * (unit in _LENGTH_UNITS) + printable(outcome)
 
 
 def capitalized(text: str) -> str:

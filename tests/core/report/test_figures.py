@@ -74,6 +74,34 @@ def test_undefined_values_are_marked_and_never_drawn_as_zero():
     assert axes.get_xticklabels()[0].get_text() == "1,000"
 
 
+def test_the_cross_for_undefined_is_between_the_axis_and_its_labels():
+    figure = main_figure([row(-0.9, -0.8, top=10), row(math.nan, math.nan, top=20)])
+    FigureCanvasAgg(figure).draw()
+    (axes,) = figure.axes
+    (cross,) = (line.get_window_extent() for line in axes.lines if line.get_gid() == "undefined")
+    assert axes.get_xticklabels()[1].get_window_extent().y1 < cross.y0 < cross.y1 < axes.bbox.y0
+
+
+@pytest.mark.parametrize(
+    ("changes", "label"),
+    [
+        ([{}], "(share of tokens covered)"),
+        ([{"min_count": 40}], "of the tokens left after truncation)"),
+        ([{}, {"min_count": 40, "model": "cut"}], "left after truncation for ‘cut’)"),
+        ([{"held_out": 1}], "of the tokens of the fitted folds)"),
+    ],
+)
+def test_the_axis_says_what_coverage_is_a_share_of(changes, label):
+    figure = draw_comparison(table(*(row(**own) for own in changes)))
+    assert label in " ".join(text.get_text() for text in figure.texts)
+
+
+def test_a_held_out_model_is_drawn_as_a_control():
+    figure = draw_comparison(table(row(0.1, 0.3), row(0.1, 0.3, model="held", held_out=1)))
+    assert [len(borders(axes)) for axes in figure.axes] == [1, 0]
+    assert titles(figure)[1].endswith("held (control)")
+
+
 def test_truncated_models_get_their_own_figure():
     models = (*PAPER_MODELS, ModelFacts(name="cut", min_count=40))
     figures = draw_figures(findings(ladder(models), models))

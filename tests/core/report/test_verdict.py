@@ -71,6 +71,23 @@ def test_a_shuffled_control_is_never_evidence():
     assert "no evidence" in verdict_sentence(table(shuffled(0.9)))
 
 
+def test_a_held_out_model_is_evidence_only_where_nothing_else_is():
+    held = row(0.1, 0.3, model="held", held_out=1)
+    assert verdict_sentence(table(row(), held)).endswith(
+        "the only comparison favours frequency over surprisal in context "
+        "(held-out controls are not counted)."
+    )
+    assert remarks([row(), held], (*PAPER_MODELS, ModelFacts(name="held", held_out=1))) == ""
+    for other in shuffled(0.9), row(analysis="other"), row(experiment="other"):
+        first_line = verdict_sentence(table(held, other)).splitlines()[0]
+        assert "the only comparison favours surprisal in context" in first_line
+
+
+def test_an_outcome_with_settings_is_still_a_length():
+    sentence = verdict_sentence(table(row(outcome="syllables (lexicon: wp)")))
+    assert sentence.startswith("For length in syllables (lexicon: wp), ")
+
+
 def test_tops_beyond_the_vocabulary_count_once():
     correlations = table(row(top=500), row(top=1000, words=812), row(top=2000, words=812))
     assert "both comparisons" in verdict_sentence(correlations)

@@ -8,7 +8,7 @@ corpus:
   folds: 4              # documents are dealt into folds at random, so there must be 4 or more
 
 # Parts of the corpus, as numbers of folds. They show whether more text changes the result.
-sizes: {half: 2, full: 4}
+sizes: {half: 2, full: all}   # if you change `folds`, change `half` with it
 
 models:
   unsmoothed: {order: 3, smoothing: ml}

@@ -1,0 +1,55 @@
+import pytest
+
+import ngramlab
+from ngramlab import api
+from ngramlab.experiment.selection import outcome_labels
+from ngramlab.report.reading import read
+from ngramlab.spec.experiment import Analysis
+from support.experiments import command, write_experiment
+
+pytestmark = pytest.mark.usefixtures("quick_report")
+
+
+def spec(folder, full="all"):
+    folder.mkdir(exist_ok=True)
+    text = f"""
+name: {folder.name}
+corpus: {{paths: [corpus.txt], reader: lines, language: de, tokenizer: whitespace, folds: 8}}
+sizes: {{half: 2, full: {full}}}
+models:
+  plain: {{order: 2}}
+  held: {{order: 2, smoothing: witten-bell, held_out: 1}}
+analyses:
+  length: {{filters: [], top: 20}}
+statistics: {{replications: 20}}
+"""
+    return write_experiment(folder, text)
+
+
+def test_unused_folds_lead_the_plan_the_report_and_a_comparison(tmp_path):
+    part, whole = spec(tmp_path / "part", 4), spec(tmp_path / "whole")
+    notice = "takes 4 of the 8 folds, so about 50% of the text is not analysed"
+    assert notice in str(api.check(part))
+    assert "Check the settings" not in str(api.check(whole))
+    runs = [ngramlab.run(part), ngramlab.run(whole)]
+    assert notice in read(runs[0].findings).wrong_settings[0]
+
+    output = command("compare", *(run.folder for run in runs), "-o", tmp_path / "both").output
+    first, *verdicts, _ = (" ".join(text.split()) for text in output.split("\n\n"))
+    assert first.startswith("Check the settings of the run ‘part’")
+    assert notice in first
+    assert [text.endswith("(held-out controls are not counted).") for text in verdicts] == [
+        True
+    ] * 2
+
+
+def test_outcomes_of_one_name_are_labelled_by_the_settings_that_differ():
+    column = {"type": "column", "column": "age"}
+    outcomes = ["syllables", {"type": "syllables", "lexicon": "wp"}]
+    outcomes += [column | {"lexicon": "a"}, column | {"lexicon": "b", "falls": True}]
+    assert list(outcome_labels(Analysis(filters=[], outcomes=outcomes))) == [
+        "syllables",
+        "syllables (lexicon: wp)",
+        "age (lexicon: a)",
+        "age (lexicon: b; falls: yes)",
+    ]
