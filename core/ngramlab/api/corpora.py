@@ -130,7 +130,7 @@ def count(
 
     check_target(folder := Path(output))
     counted = {**settings, "order": order}
-    with opened(paths, documents, "ml", resources, counted) as (engine, corpus, models):
+    with opened(paths, documents, "ml", resources, counted, folder) as (engine, corpus, models):
         write = engine.write_store if format == "store" else engine.write_dereko
         write(corpus, models["ml"].order, folder)
     return folder

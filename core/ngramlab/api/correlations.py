@@ -16,6 +16,7 @@ from ngramlab import progress
 from ngramlab.api.settings import Choice, File, Limits, as_list, as_resources, check_output
 from ngramlab.errors import InputError
 from ngramlab.experiment.correlations import comparing
+from ngramlab.experiment.direction import agreement
 from ngramlab.experiment.selection import blank_words, measured_by
 from ngramlab.experiment.values import rows_where
 from ngramlab.interfaces.language import Language
@@ -31,6 +32,8 @@ from ngramlab.tables.table import Table
 from ngramlab.tables.writing import write_table
 
 MAX_GROUPS = 1000
+#: Columns of these names hold bits, so a negative correlation of theirs is a finding.
+_BITS = ("unigram_bits", "context_bits")
 
 
 class CorrelateSettings(TypedDict, total=False):
@@ -60,6 +63,8 @@ def correlate(
     outcome: str = "characters",
     baseline: str = "unigram_bits",
     predictor: str = "context_bits",
+    negate: str | Sequence[str] = (),
+    as_is: str | Sequence[str] = (),
     by: str | Sequence[str] | None = None,
     where: Mapping[str, str] | None = None,
     resources: Limits = None,
@@ -70,6 +75,9 @@ def correlate(
     ``table`` is a file, an Arrow table, a data frame or a mapping of columns. The three name its
     columns; an outcome such as `characters` that is no column is measured on the column `word`.
     Each group of ``by`` is correlated on its own: by default those of `size` and `model`.
+
+    Both predictors must grow with rarity. ``negate`` names those that fall with it, such as
+    frequencies. One that seems to run the wrong way is an error, unless ``as_is`` names it.
     """
     chosen, workers = validated(_Settings, settings), as_resources(resources).workers
     groups = None if by is None else as_list(by)
@@ -89,13 +97,19 @@ def correlate(
             n for key in ("size", "model") if read.find(["model"]) and (n := read.find([key]))
         ]
     values = _outcome(read, outcome, chosen.language)
-    first, second = read.numbers(baseline), read.numbers(predictor)
+    pair = (baseline, predictor)
+    negated, meant = _among(read, pair, negate), _among(read, pair, as_is)
+    first, second = (read.numbers(one) * (-1 if one in negated else 1) for one in pair)
+    parts = list(_groups(read, groups))
+    for _, own in parts:
+        _check_direction(read, pair, negated, meant, (first[own], second[own], values[own]))
+    baseline, predictor = (f"negated {one}" if one in negated else one for one in pair)
     name = Path(table).stem if is_file else "table"
     shared = {"experiment": name, "analysis": f"{predictor} against {baseline}", "outcome": outcome}
     rows = []
     with progress.stage("Bootstrapping the correlations", len(read)) as advance:
         compare = comparing(chosen, chosen.seed, workers, advance)
-        for labels, own in _groups(read, groups):
+        for labels, own in parts:
             size = labels.pop(read.find(["size"]) or "", "full")
             model = ", ".join(labels.values()) or predictor
             found = compare(values[own], {model: (first[own], second[own])})[model]
@@ -104,6 +118,47 @@ def correlate(
     if output is not None:
         write_table(Path(output), correlations)
     return correlations
+
+
+def _among(table: Table, pair: tuple[str, str], given: str | Sequence[str]) -> set[str]:
+    """Return those of the two predictors that are named, in any spelling that the table accepts."""
+    named = {table.index(name): name for name in as_list(given)}
+    for index in named.keys() - set(map(table.index, pair)):
+        cause = f"`{named[index]}` is neither the baseline nor the predictor"
+        raise InputError(cause, fix=f"name `{pair[0]}` or `{pair[1]}`.")
+    return {name for name in pair if table.index(name) in named}
+
+
+def _check_direction(
+    table: Table,
+    pair: tuple[str, str],
+    negated: set[str],
+    meant: set[str],
+    columns: tuple[Floats, Floats, Floats],
+) -> None:
+    """Refuse a predictor that seems to fall with rarity, which would reverse the verdict."""
+    (baseline, predictor), (first, second, outcome) = pair, columns
+    doubts = [(baseline, "the outcome", first, outcome)]
+    if not meant:
+        doubts += [(predictor, f"`{baseline}`", second, first)]
+        doubts += [(baseline, f"`{predictor}`", first, second)]
+    elif baseline in meant:
+        doubts += [(predictor, "the outcome", second, outcome)]
+    for name, other, own, others in doubts:
+        if name in meant or name.lower() in _BITS or (rho := agreement(own, others)) >= 0:
+            continue
+        reverse = (
+            "leave `negate` out for it"
+            if name in negated
+            else f"if it holds frequencies, Zipf values or probabilities, give `negate: {name}`"
+        )
+        raise InputError(
+            f"{'once negated, ' * (name in negated)}`{name}` correlates negatively with {other} "
+            f"(rho {rho:.2f}), but both predictors must grow with rarity, as surprisal does, or "
+            "the verdict is reversed",
+            file=table.file,
+            fix=f"{reverse}. If it is meant so, give `as_is: {name}`.",
+        )
 
 
 def _from_memory(table: Any) -> Table:

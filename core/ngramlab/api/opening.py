@@ -17,6 +17,7 @@ from ngramlab.api.settings import (
     as_list,
     as_resources,
     checked_documents,
+    refuse_among_inputs,
     refuse_to_replace,
     take_corpus,
 )
@@ -59,6 +60,8 @@ def opened(
         for name, model in zip(names, each, strict=True)
     }
     texts = checked_documents(documents, spec)
+    if output is not None:
+        refuse_among_inputs(output, spec.paths)
     inputs = find_inputs(spec, from_files=texts is None)
     check_models(each, inputs, inputs.folds)
     if output is not None:

@@ -18,6 +18,7 @@ from ngramlab.api.settings import (
     as_resources,
     check_output,
     checked_documents,
+    refuse_among_inputs,
     take_corpus,
 )
 from ngramlab.api.training import load_model
@@ -131,6 +132,8 @@ def _scorer(
     limits, model = as_resources(resources), _model(model)
     spec, _ = take_corpus(paths, {**dict(model.rules), "reader": reader})
     texts = checked_documents(documents, spec)
+    if output is not None:
+        refuse_among_inputs(output, spec.paths)
     inputs = find_inputs(spec, from_files=texts is None)
     if not inputs.has_text:
         raise InputError("counts cannot be scored", fix="give the text itself.")

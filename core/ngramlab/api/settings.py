@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatch
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -104,6 +105,30 @@ def check_output(table: File, inputs: Iterable[Path]) -> None:
 
     check_table_path(path := Path(table))
     refuse_to_replace(path, inputs)
+
+
+def refuse_among_inputs(output: File, paths: Iterable[Path]) -> None:
+    """Refuse an output that the next run would find in the input's folders or by its globs."""
+    if str(output) == "-":
+        return
+    target = Path(output).resolve()
+    for given in paths:
+        if given.exists():
+            inside = given.is_dir() and target.is_relative_to(given.resolve())
+        else:
+            inside = any(_matches(place, given.resolve()) for place in (target, *target.parents))
+        if inside:
+            raise InputError(
+                f"the output would lie within the input {given}, and be read as part of it",
+                file=output,
+                fix="put the output in another folder.",
+            )
+
+
+def _matches(place: Path, glob: Path) -> bool:
+    if "**" not in glob.parts:
+        return place.match(str(glob))
+    return fnmatch(place.as_posix(), glob.as_posix().replace("**/", "*"))
 
 
 def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:

@@ -11,15 +11,22 @@ from typing import Any
 import click
 
 from ngramlab import __version__
+from ngramlab.cli.advice import as_flags
 from ngramlab.cli.display import terminal
 from ngramlab.cli.failures import explained
 from ngramlab.cli.lazy_group import LazyGroup
+from ngramlab.errors import InputError
 
 
 class _Program(LazyGroup):
     def invoke(self, ctx: click.Context) -> Any:
         with explained(), terminal():
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                if command := self.get_command(ctx, ctx.invoked_subcommand or ""):
+                    as_flags(error, command)
+                raise
 
 
 @click.group(

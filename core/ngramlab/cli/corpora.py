@@ -1,5 +1,8 @@
 """`words`, `explain` and `count`: a corpus without a spec."""
 
+import json
+import re
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -85,4 +88,25 @@ def count(**settings: Any) -> None:
     Example:
       ngramlab count novels/ --language de --folds 16 -o novels.counts
     """
-    click.echo(f"The counts are in {api.count(**settings)}")
+    folder = api.count(**settings)
+    click.echo(f"The counts are in {folder}")
+    if settings.get("format") == "dereko":
+        click.echo(f"Read them with: ngramlab words {shlex.join(_reading(folder, settings))}")
+
+
+def _reading(folder: Path, settings: dict[str, Any]) -> list[str]:
+    """Return the arguments that read DeReKo's lists, which record nothing of how they were made."""
+    from ngramlab.api.settings import take_corpus
+    from ngramlab.corpus.inputs import resolve
+
+    rules = resolve(take_corpus(settings["paths"], dict(settings))[0]).rules
+    key = (folder / "key.tsv").as_posix()
+    key = key if re.fullmatch(r"[\w./-]+", key) else json.dumps(key, ensure_ascii=False)
+    arguments = [str(folder), "--reader", f"{{type: dereko, key: {key}}}"]
+    for flag, part in (("--language", rules.language), ("--tokenizer", rules.tokenizer)):
+        if part is not None:
+            changed = part.model_dump_json() if part.model_fields_set else part.name
+            arguments += [flag, changed]
+    if "order" in settings:
+        arguments += ["--order", str(settings["order"])]
+    return arguments if rules.lowercase else [*arguments, "--no-lowercase"]

@@ -21,8 +21,12 @@ def _conditions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -
 @click.argument("table", type=options.PATH)
 @options.output_option("Also write the correlations; - for standard output.", metavar="TABLE")
 @setting("--outcome", help="Its column, or an outcome of `word`.  [default: characters]")
-@setting("--baseline", help="The column to beat.  [default: unigram_bits]")
-@setting("--predictor", help="The column that competes with it.  [default: context_bits]")
+@setting("--baseline", help="The column to beat; higher for rarer words.  [default: unigram_bits]")
+@setting("--predictor", help="Its rival; higher for less expected words.  [default: context_bits]")
+@setting("--negate", multiple=True, metavar="COLUMN", help="Reverse this column. Repeatable.")
+@setting(
+    "--as-is", multiple=True, metavar="COLUMN", help="Do not question its direction. Repeatable."
+)
 @setting("--by", multiple=True, help="A column of groups. Repeatable.  [default: size, model]")
 @click.option(
     "--where", multiple=True, metavar="COLUMN=VALUE", callback=_conditions, help="Use these rows."
@@ -47,9 +51,13 @@ def _conditions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -
 def correlate(output: Path | None, **settings: Any) -> None:
     """Compare two predictors of an outcome in any table.
 
+    Both must grow with rarity, as surprisal does: the higher correlation wins. Frequencies, log
+    frequencies, Zipf values and probabilities run the other way, and need --negate.
+
     \b
-    Example:
+    Examples:
       ngramlab correlate words.csv --outcome length --baseline unigram --predictor gpt2
+      ngramlab correlate words.csv --baseline freq --negate freq --predictor gpt2
     """
     correlations = api.correlate(output=output, **settings)
     if str(output) != "-":

@@ -86,7 +86,10 @@ plugin_option = click.option(
 )
 seed_option = setting("--seed", type=int, help="Seeds all that is random.  [default: 1]")
 reader_option = setting(
-    "--reader", type=ComponentName("reader"), help="The files' format, if their names do not tell."
+    "--reader",
+    type=ComponentName("reader"),
+    help="The files' format, if their names do not tell. With settings: "
+    "'{type: text, encoding: cp1252}'.",
 )
 language_option = setting(
     "--language", type=ComponentName("language"), help="Such as de or en.  [default: generic]"

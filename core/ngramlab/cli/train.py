@@ -8,6 +8,9 @@ import click
 from ngramlab import api
 from ngramlab.cli import options
 from ngramlab.cli.options import setting
+from ngramlab.errors import InputError
+
+_TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet"}
 
 
 @click.command()
@@ -87,7 +90,14 @@ def score(model: Path, paths: tuple[Path, ...], output: Path | None, **settings:
             click.echo("Without --by, each row is an item of its own.", err=True)
         api.score_stimuli(loaded, paths[0], output or "-", by=by, **stimuli)
         return
-    total = api.score(loaded, paths, output, **settings)
+    try:
+        total = api.score(loaded, paths, output, **settings)
+    except InputError as error:
+        is_table = len(paths) == 1 and _TABLES.intersection(map(str.lower, paths[0].suffixes))
+        if is_table and "reader" not in settings and paths[0].name in (error.file or ""):
+            stimuli_fix = "if this is a table of stimuli, name its column of text: --text COLUMN."
+            error.fix = f"{stimuli_fix} Otherwise {error.fix}" if error.fix else stimuli_fix
+        raise
     for name, value in (
         ("documents", f"{total.documents:,}"),
         ("tokens, with each document's end", f"{total.tokens:,}"),

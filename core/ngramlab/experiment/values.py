@@ -11,10 +11,16 @@ import pyarrow.compute as pc
 
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.errors import InputError, did_you_mean
+from ngramlab.experiment.direction import agreement
 from ngramlab.experiment.ranking import Columns, Ranking, Vocabulary
 from ngramlab.lazy import Bools, Floats, Ints
 from ngramlab.spec.models import ValuesSpec
 from ngramlab.tables.table import Table
+
+#: The surprisal of the smallest probability that a float can hold.
+_MOST_BITS = 1074
+_GIVE_BITS = "give surprisals, which are -log2 of probabilities and grow with rarity."
+_NO_UNIGRAMS = "name frequencies as `count` and leave `unigram_bits` out, or " + _GIVE_BITS
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,19 @@ class ValuesTable:
     count: Ints | None
     unigram_bits: Floats | None
     tokens: int | None
+    file: object
+
+    def check_direction(self, count: Ints) -> None:
+        """Refuse frequencies or probabilities in place of bits, which would reverse the verdict."""
+        counts = np.where(count > 0, count, np.nan)
+        if self.unigram_bits is not None and agreement(self.unigram_bits, counts) > 0:
+            cause = "`unigram_bits` rises with the counts, as frequencies and Zipf values do"
+            raise InputError(cause, file=self.file, fix=_NO_UNIGRAMS)
+        # True surprisals in context can rise somewhat with the counts, as under ML on little text.
+        bits = self.context_bits[~np.isnan(self.context_bits + counts)]
+        if len(bits) >= 10 and agreement(self.context_bits, counts) > (bits.max() > 1) * 0.9:
+            cause = "`context_bits` rises with the counts, as frequencies and probabilities do"
+            raise InputError(cause, file=self.file, fix=_GIVE_BITS)
 
     def ranking(self, counted: Ranking | None) -> Ranking:
         """Order the words by frequency. The corpus's ``counted`` supplies what the table lacks."""
@@ -56,6 +75,7 @@ class ValuesTable:
             vocabulary = _TableWords(self.words, counted.vocabulary, ids)
             if count is None:
                 count, tokens = counts, counted.values.tokens
+                self.check_direction(count)
         assert count is not None
         keys = [("count", "descending"), ("word", "ascending")]
         order = np.asarray(pc.sort_indices(pa.table({"count": count, "word": self.words}), keys))
@@ -111,11 +131,13 @@ def read_values(spec: ValuesSpec, rules: TextRules, *, has_corpus: bool) -> Valu
         if len(rows := np.flatnonzero(wrong)):
             raise table.error(rows[0], cause.replace("WORD", f"`{words[rows[0]]}`"), fix)
 
-    def bits(column: str | int) -> Floats:
+    def bits(column: str | int, fix: str) -> Floats:
         values = table.numbers(column)
         if (values < 0).sum() > (values > 0).sum():
-            fix = "give surprisals, which are the negatives of log probabilities."
-            refuse(values < 0, f"the column `{column}` is mostly negative, as for WORD", fix)
+            cause = f"the column `{column}` is mostly negative, as for WORD"
+            refuse(values < 0, cause, "give surprisals, the negatives of log probabilities.")
+        huge = np.isfinite(values) & (values > _MOST_BITS)
+        refuse(huge, f"the column `{column}` is too large to be bits, as for WORD", fix)
         return values
 
     words = rules.normalize(table.text(spec.word))
@@ -138,5 +160,11 @@ def read_values(spec: ValuesSpec, rules: TextRules, *, has_corpus: bool) -> Valu
         fix = "name the column of counts with `count`, or give a corpus to count."
         raise InputError("there is no column `count`", file=table.file, fix=fix)
     unigrams = spec.unigram_bits or table.find(["unigram_bits"])
-    unigram_bits = bits(unigrams) if unigrams else None
-    return ValuesTable(words, bits(spec.context_bits), count, unigram_bits, spec.tokens)
+    unigram_bits = bits(unigrams, _NO_UNIGRAMS) if unigrams else None
+    if unigram_bits is not None:
+        refuse(unigram_bits < 0, f"the column `{unigrams}` is negative for WORD", _NO_UNIGRAMS)
+    context_bits = bits(spec.context_bits, _GIVE_BITS)
+    read = ValuesTable(words, context_bits, count, unigram_bits, spec.tokens, table.file)
+    if count is not None:
+        read.check_direction(count)
+    return read

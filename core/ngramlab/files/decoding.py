@@ -24,8 +24,9 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 ENCODING_FIX = (
-    "save the file as UTF-8, or give the reader its `encoding:`, such as cp1252 (Windows, Western "
-    "Europe), cp1250 (Central Europe), cp1251 (Cyrillic) or utf-16-le."
+    "save the file as UTF-8, or give the reader its encoding, as in "
+    "`reader: {type: text, encoding: cp1252}`, with your reader as the type. Common ones are "
+    "cp1252 (Windows, Western Europe), cp1250 (Central Europe), cp1251 (Cyrillic) and utf-16-le."
 )
 #: Below this many bytes Python's own decoder is the quicker check.
 _SMALL = 1 << 16

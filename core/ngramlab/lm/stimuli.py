@@ -20,6 +20,8 @@ from ngramlab.tables.table import Column, Table
 Start = Literal["sentence", "document"]
 #: Latin, Chinese, Devanagari, Urdu, Armenian and Ethiopic.
 _FULL_STOPS = (".", "。", "।", "۔", "։", "።")
+#: What word processors and keyboards put for an apostrophe, between letters.
+_APOSTROPHE = r"(?P<before>[\pL\pM])(?P<mark>[’‘ʼ´`′])(?P<after>\pL)"
 
 
 def sentence_start(tree: Tree) -> list[int]:
@@ -70,6 +72,43 @@ def _refuse_repeats(table: Table, texts: pa.Array, order: Array, is_first: Array
         )
 
 
+def _check_apostrophes(tree: Tree, rules: TextRules, table: Table, texts: pa.Array) -> None:
+    """Find words that a typographic apostrophe cuts apart, where a plain one would not."""
+    rows = np.flatnonzero(pc.match_substring_regex(texts, _APOSTROPHE).fill_null(False))
+    if not len(rows):
+        return
+    typed = texts.take(rows)
+    plain = pc.replace_substring_regex(typed, _APOSTROPHE, r"\1'\3")
+    cut, whole = tokenized(rules, typed), tokenized(rules, plain)
+    split = rows[np.diff(cut.offsets) > np.diff(whole.offsets)]
+    if not len(split):
+        return
+    marks = pc.extract_regex(texts.take(split), _APOSTROPHE).field("mark")
+    unseen = split[~tree.known[ids_of(tree, rules, marks)]]
+    row = int((unseen if len(unseen) else split)[0])
+    problem = table.error(
+        row,
+        f"the model's tokeniser cuts `{texts[row].as_py()}` at its typographic apostrophe, which "
+        f"adds tokens and bits (rows with this: {len(split):,})",
+        "type the plain apostrophe ' instead"
+        + ("." if len(unseen) else ", unless the corpus spells these words as you do."),
+    )
+    if len(unseen):
+        raise problem
+    warnings.warn(str(problem), stacklevel=1)
+
+
+def _warn_of_unknown(tokens: pa.Array, known: Array) -> None:
+    if len(unknown := tokens.filter(pa.array(~known))):
+        distinct = unknown.unique()
+        first = ", ".join(f"`{word}`" for word in distinct[:5].to_pylist())
+        warnings.warn(
+            f"The model does not know {len(unknown):,} of the {len(tokens):,} tokens: {first}"
+            f"{' and more' if len(distinct) > 5 else ''}. The column `unknown` marks their rows.",
+            stacklevel=1,
+        )
+
+
 def _appended(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
     for wanted, values in columns.items():
         taken, name, number = {name.lower() for name in table.column_names}, wanted, 1
@@ -89,8 +128,10 @@ def score_table(
     order = np.argsort(items, kind="stable")
     is_first = np.diff(items[order], prepend=-1) != 0
     _refuse_repeats(table, texts, order, is_first)
+    _check_apostrophes(tree, rules, table, texts)
     cut = tokenized(rules, texts.take(order))
     ids = ids_of(tree, rules, cut.tokens)
+    _warn_of_unknown(cut.tokens, tree.known[ids])
     lead = sentence_start(tree) if start == "sentence" else [START_ID]
     probability, matched = tree.look_up(*Sequences.of(ids, cut.offsets[:-1][is_first], lead))
     if undefined := int(np.isnan(probability).sum()):

@@ -61,7 +61,8 @@ def describe(
     if kind == "missing" and isinstance(key := fault["loc"][-1], str):
         field = _settings_at(root, data, place).get(key)
         hint = f" {field.description}" if field and field.description else ""
-        return place, f"{_dotted(place) or 'the spec'} needs `{key}`", f"add it.{hint}"
+        fix = f"add it, as in `{_with_setting(data, place, key)}`.{hint}"
+        return place, f"{_dotted(place) or 'the spec'} needs `{key}`", fix
     if kind == "extra_forbidden":
         key = str(place[-1])
         known = [*_settings_at(root, data, place[:-1])]
@@ -87,6 +88,17 @@ def describe(
     has_default = isinstance(field.default, int | float | str)
     way_out = f"change it, or leave it out to use {_shown(field.default)}." if has_default else None
     return place, f"{cause}\n{field.description or ''}".rstrip(), way_out
+
+
+def _with_setting(data: Any, place: Place, key: str) -> str:
+    """Show how a setting is written; a component that was only named becomes a mapping."""
+    for step in place:
+        data = data[step]
+    name = data.get("type") if isinstance(data, Mapping) else data
+    if not (place and isinstance(name, str)):
+        return f"{key}: ..."
+    mapping = f"{{type: {name}, {key}: ...}}"
+    return f"{place[-1]}: {mapping}" if isinstance(place[-1], str) else mapping
 
 
 def _dotted(place: Place) -> str:

@@ -9,6 +9,8 @@ from support.experiments import command
 from support.plain_model import START, count_ngrams
 from support.trained import trained
 
+pytestmark = pytest.mark.filterwarnings("ignore:The model does not know")
+
 TEXT = "kapitel eins . der bär schläft . der mann sieht den bär . die frau sieht den mann ."
 ORACLE = ExactModel(count_ngrams([TEXT.split()], 3), "witten-bell")
 TABLE = """\

@@ -1,0 +1,22 @@
+"""Whether a column from elsewhere runs the way that surprisal does, growing with rarity."""
+
+import numpy as np
+
+from ngramlab.lazy import Floats, Ints
+
+
+def agreement(first: Floats | Ints, second: Floats | Ints) -> float:
+    """Return Spearman's rho over the complete pairs, or 0 where it is undefined.
+
+    >>> agreement(np.array([1, 2, 3, np.nan]), np.array([90, 9, 1, 5]))
+    -1.0
+    """
+    complete = ~(np.isnan(first) | np.isnan(second))
+    x, y = _centred_ranks(first[complete]), _centred_ranks(second[complete])
+    spread = np.sqrt((x @ x) * (y @ y))
+    return float(x @ y / spread) if spread else 0.0
+
+
+def _centred_ranks(values: Floats | Ints) -> Floats:
+    _, group, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(ties) - (ties + len(values)) / 2)[group], np.float64)
