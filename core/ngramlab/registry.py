@@ -143,6 +143,8 @@ def _load_file(path: Path) -> None:
     if found is None or not path.is_file():
         raise InputError("there is no such Python file", file=path, fix="give a plugin's .py file.")
     module = sys.modules[found.name] = importlib.util.module_from_spec(found)
+    if str(path.parent) not in sys.path:  # As for a script, the modules beside it can be imported.
+        sys.path.append(str(path.parent))
     try:
         # Byte-code caches miss an edit made within a second of the last one.
         exec(compile(path.read_bytes(), path, "exec"), module.__dict__)

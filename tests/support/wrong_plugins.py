@@ -174,6 +174,7 @@ WRONG = {
     "strips lines": (language(lower=lambda _, t: " ".join(t.lower().split())), "line feeds"),
     "lowers twice": (language(lower=lambda _, t: t.lower().replace("ß", "ßs")), "second time"),
     "code page": (language(code_page="latin-99"), "unknown encoding"),
+    "misspelt": (language(syllable=lambda _, f: np.ones(len(f))), "Did you mean `syllables`"),
     "minus one": (language(syllables=lambda _, f: np.full(len(f), -1)), "has -1.0 syllables"),
     "flat lemmas": (language(lemmas=lambda _, forms: forms), "a list of strings for each word"),
     "cuts lines": (reader(lines_of, split=anywhere), r"Item \d+ of .* in \d+ pieces"),

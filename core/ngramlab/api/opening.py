@@ -71,7 +71,7 @@ def opened(
     from ngramlab.engine.engine import Engine
 
     with Engine(limits) as engine:
-        corpus = engine.read(spec, seed=seed, documents=texts)
+        corpus = engine.read(spec, seed=seed, documents=texts, models=each)
         warn(corpus_warnings(corpus))
         yield engine, corpus, models
 

@@ -138,6 +138,9 @@ def _stores(spec: CorpusSpec, folders: list[Path], found: list[Source]) -> Input
     stores = {folder: Manifest.load(folder) for folder in folders}
     first = stores[folders[0]]
     for folder, store in stores.items():
+        if (original := next(f for f in stores if stores[f].files == store.files)) != folder:
+            fix = "give each store once, or its words would count double."
+            raise InputError(f"this store is a copy of {original}", file=folder, fix=fix)
         _check_alike(store.rules, first.rules, folder)
         _check_alike({"folds": len(store.folds)}, {"folds": len(first.folds)}, folder)
     stated = spec.model_dump(

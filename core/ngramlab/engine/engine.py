@@ -32,7 +32,7 @@ from ngramlab.spec.model import ModelSpec
 from ngramlab.storage.arrays import ArrayFile
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.cache import Cache
-from ngramlab.storage.fingerprints import digest
+from ngramlab.storage.fingerprints import digest, new_run
 from ngramlab.storage.tasks import Job
 from ngramlab.storage.workshop import Workshop
 
@@ -51,6 +51,7 @@ class Engine:
     def __enter__(self) -> Self:
         cache, chosen = Cache(self.resources.cache_dir), self.resources.executor
         with ExitStack() as stack:
+            stack.enter_context(new_run())
             stack.enter_context(cache.in_use(self.resources.cache_limit))
             with chosen.blamed():
                 executor = stack.enter_context(chosen.start(self._budget.workers))
@@ -66,22 +67,28 @@ class Engine:
     def __exit__(self, *failure: Any) -> None:
         self._stack.__exit__(*failure)
 
-    def needs(
-        self, spec: CorpusSpec, models: Iterable[ModelSpec] | Mapping[str, ModelSpec]
-    ) -> Needs:
+    def needs(self, spec: CorpusSpec, models: Iterable[ModelSpec]) -> Needs:
         """Estimate from a sample what a job takes."""
-        models = models.values() if isinstance(models, Mapping) else models
         return estimate_needs(self.workshop, resolve(spec), list(models))
 
-    def read(self, spec: CorpusSpec, seed: int = 1, documents: Documents | None = None) -> Corpus:
-        """Read the spec's files, or else documents from memory, which are not cached."""
+    def read(
+        self,
+        spec: CorpusSpec,
+        seed: int = 1,
+        documents: Documents | None = None,
+        models: Iterable[ModelSpec] = (),
+    ) -> Corpus:
+        """Read the spec's files, or else documents from memory, which are not cached.
+
+        ``models`` are those to come, which decide whether the disk will do.
+        """
         if documents is not None:
             self.workshop.cache.keep_nothing()
             return reading.read_documents(self.workshop, spec, documents, seed, uuid4().hex)
         inputs = resolve(spec)
         key = reading.corpus_key(spec, inputs, seed)
         if not self.workshop.cache.has(f"corpus-{key}"):
-            check_disk(self.workshop, inputs)
+            check_disk(self.workshop, inputs, list(models))
 
         def read() -> Corpus:
             corpus = reading.read_files(self.workshop, spec, inputs, seed)

@@ -27,10 +27,13 @@ from ngramlab.storage.workshop import Workshop
 
 #: Decompressors read a megabyte ahead, so each file must give several.
 _SAMPLE_BYTES, _SAMPLE_PLACES = 32 * MIB, 4
-#: Distinct n-grams per token, by length, as in a few tens of millions of tokens of German.
+#: Distinct n-grams per token, by length, in 80 million tokens of German, and the power of the
+#: corpus size with which they fall.
 _DISTINCT = (0, 0.01, 0.12, 0.45, 0.75, 0.9, 0.95)
-#: Bytes of a row: in a run for each of its words, in a spool, in the exchange, and as a result.
-_RUN, _SPOOLED, _SENT, _VALUE = 1.3, 14, 15, 28
+_REFERENCE_TOKENS, _SATURATION = 80e6, 0.11
+#: Bytes of a row: in a run for each of its words, in a spool and there for each of its words, in
+#: the exchange, and as a result.
+_RUN, _SPOOLED, _SPOOLED_WORD, _SENT, _VALUE = 1.3, 7, 3, 15, 28
 #: No corpus needs more disk than this many times its files, so most are never sampled.
 _MOST_GROWTH = 100
 
@@ -124,25 +127,29 @@ def estimate_needs(workshop: Workshop, inputs: Inputs, models: Sequence[ModelSpe
             for name in fold
         ]
         tokens, types = count_rows(runs), sum(store.ids for store in inputs.stores.values())
-    kept, passing = 4.0 * tokens * inputs.has_text, 4.0 * tokens * inputs.has_text
+    kept = passing = 4.0 * tokens * inputs.has_text
+    distinct = [
+        min(1, share * (_REFERENCE_TOKENS / (tokens + 1)) ** _SATURATION) for share in _DISTINCT
+    ]
     for order, _, _ in {(model.order, model.direction, model.shuffled) for model in models}:
-        rows = tokens * (_DISTINCT[order] if inputs.has_text else 1)
+        rows = tokens * (distinct[order] if inputs.has_text else 1)
         kept += rows * order * _RUN * (len(inputs.stores) != 1)
-        shorter = rows * sum(_DISTINCT[2:order]) / _DISTINCT[order]
+        shorter = rows * sum(distinct[2:order]) / distinct[order]
         top = rows if rows <= SPOOLED_TOP_BLOCKS * workshop.budget.block_rows else 0
         sent = shorter * _SENT * any(map(needs_context_probability, models))
-        passing = max(passing, (shorter + top) * _SPOOLED + sent + types * _VALUE * 4)
+        spooled = (shorter + top) * (_SPOOLED + _SPOOLED_WORD * order)
+        passing = max(passing, spooled + sent + types * _VALUE * 4)
     disk = kept + passing + types * _VALUE * (len(models) + 1)
     return Needs(tokens, types, workshop.budget.memory_for(types), int(disk))
 
 
-def check_disk(workshop: Workshop, inputs: Inputs) -> None:
+def check_disk(workshop: Workshop, inputs: Inputs, models: Sequence[ModelSpec]) -> None:
     """Refuse a corpus whose counts would clearly not fit in the cache's folder."""
     free = shutil.disk_usage(workshop.cache.root).free
     if inputs.bytes * _MOST_GROWTH > free and inputs.reader:
-        needed = estimate_needs(workshop, inputs, [ModelSpec()]).disk
+        needed = estimate_needs(workshop, inputs, models or [ModelSpec()]).disk
         # The projection is rough, and a run that does fill the disk can be resumed.
-        if needed > 1.5 * free:
+        if needed > 1.25 * free:
             raise InputError(
                 f"this corpus needs about {needed / 1e6:,.0f} MB of disk, "
                 f"but {free / 1e6:,.0f} MB are free",

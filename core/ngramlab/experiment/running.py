@@ -78,7 +78,7 @@ def _measure(
 
     engine = stack.enter_context(Engine(resources))
     with plan.document.locating("corpus"):
-        corpus = engine.read(plan.spec.corpus, seed=plan.spec.seed, documents=documents)
+        corpus = engine.read(plan.spec.corpus, plan.spec.seed, documents, plan.models.values())
     return measure(plan, engine, corpus)
 
 

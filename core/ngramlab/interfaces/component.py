@@ -96,7 +96,9 @@ class Component(Settings):
 
     def fault(self, what: str) -> PluginError:
         """Make the error that says what this component did wrong."""
+        origin = installed().origin(type(self))
+        target = f"--plugin {origin}" if origin.endswith(".py") else self.name
         return PluginError(
-            f"the {self.kind} `{self.name}` from {installed().origin(type(self))} {what}",
-            fix=f"its author can look for the cause with `ngramlab plugins check {self.name}`.",
+            f"the {self.kind} `{self.name}` from {origin} {what}",
+            fix=f"its author can look for the cause with `ngramlab plugins check {target}`.",
         )

@@ -8,8 +8,8 @@ from ngramlab.resources import Resources
 
 MIB = 1 << 20
 #: The interpreter, the libraries and the compiler.
-_PROCESS_BYTES = 330 * MIB
-_SMALLEST_TASK_BYTES = 96 * MIB
+_PROCESS_BYTES = 350_000_000
+_SMALLEST_TASK_BYTES = 112_500_000
 #: Larger buffers gain nothing that can be measured.
 _LARGEST_TASK_BYTES = 2048 * MIB
 #: At the peak, which is estimating the unigrams: about a dozen vectors of float64.

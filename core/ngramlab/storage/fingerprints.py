@@ -3,11 +3,15 @@
 import hashlib
 import sys
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
+from uuid import uuid4
 
 from pydantic import BaseModel
 
@@ -15,6 +19,18 @@ from ngramlab.files.sources import find_sources
 
 #: Libraries whose release may change which tokens a text has, or how they are shuffled.
 _LIBRARIES = ("lxml", "numpy", "pyarrow", "pythonbible", "regex", "spacy")
+_SITE_FOLDERS = ("site-packages", "dist-packages")
+_run: ContextVar[str] = ContextVar("run", default="")
+
+
+@contextmanager
+def new_run() -> Iterator[None]:
+    """Begin a stretch of time in which plugins that are not installed are taken not to change."""
+    token = _run.set(uuid4().hex)
+    try:
+        yield
+    finally:
+        _run.reset(token)
 
 
 def digest(*parts: Any) -> str:
@@ -47,36 +63,17 @@ def _code(cls: type) -> object:
     package = cls.__module__.partition(".")[0]
     if package in {"ngramlab", "pydantic", *sys.stdlib_module_names}:
         return cls.__qualname__
-    module = sys.modules.get(cls.__module__)
-    if module is None or package == "__main__" or "<locals>" in cls.__qualname__:
-        # A class from a notebook has no file. Its pickle has its code and the globals it uses.
-        import cloudpickle
-
-        return hashlib.blake2b(cloudpickle.dumps(cls)).hexdigest()
-    return cls.__module__, cls.__qualname__, _loaded_code(cls)
-
-
-@cache
-def _loaded_code(cls: type) -> object:
-    """Describe a plugin's package and those that it imports from, as they were on first use."""
-    module = sys.modules[cls.__module__]
-    used = {
-        value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-        for value in vars(module).values()
-    }
-    packages = {name.partition(".")[0] for name in used if isinstance(name, str)}
-    others = sorted(packages - sys.stdlib_module_names)
-    own = _package_files(sys.modules[cls.__module__.partition(".")[0]])
-    files = [getattr(sys.modules.get(name), "__file__", None) for name in others]
-    # The file may have been edited since it was imported; the functions are what runs.
-    running = [_instructions(f.__code__) for f in vars(cls).values() if isinstance(f, FunctionType)]
-    return own, [file_state(Path(file)) for file in files if file], running
-
-
-def _instructions(code: Any) -> object:
-    if not hasattr(code, "co_code"):
-        return sorted(map(repr, code)) if isinstance(code, frozenset) else code
-    return code.co_code, code.co_names, [_instructions(constant) for constant in code.co_consts]
+    module = sys.modules.get(package)
+    folders = Path(getattr(module, "__file__", None) or "").parents
+    # Installing or upgrading anything that a third party's plugin might use changes this folder.
+    site = [folder.stat().st_mtime_ns for folder in folders if folder.name in _SITE_FOLDERS]
+    if module and package == "ngramlab_plugins":
+        return cls.__module__, cls.__qualname__, _package_files(module)
+    if module and site and package != "__main__":
+        return cls.__module__, cls.__qualname__, _package_files(module), site
+    # There is no telling which files and modules a plugin in the making reads, and so no reusing
+    # its results.
+    return cls.__module__, cls.__qualname__, id(cls), _run.get()
 
 
 @cache

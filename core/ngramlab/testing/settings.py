@@ -1,11 +1,12 @@
 """The checks for every kind: a component is documented, and its settings can travel."""
 
 import re
+from difflib import get_close_matches
 
 import cloudpickle
 
 from ngramlab.errors import InputError
-from ngramlab.interfaces.component import Component
+from ngramlab.interfaces.component import Component, Settings
 from ngramlab.spec.document import Document
 from ngramlab.testing.trial import Checks, require
 
@@ -31,7 +32,19 @@ def class_checks(cls: type[Component]) -> Checks:
                 f'The setting `{name}` has no description. Give it Field(description="...").',
             )
 
-    return {"has a name that a spec can use": named, "is documented": documented}
+    def spelt() -> None:
+        interface = next(base for base in cls.__mro__ if "kind" in vars(base))
+        offered = [name for name in dir(interface) if not hasattr(Settings, name)]
+        for name in vars(cls).keys() - set(dir(interface)):
+            for meant in get_close_matches(name, offered, n=1, cutoff=0.9):
+                overridden = getattr(cls, meant) != getattr(interface, meant)
+                require(overridden, f"Nothing uses `{name}`. Did you mean `{meant}`?")
+
+    return {
+        "has a name that a spec can use": named,
+        "is documented": documented,
+        "spells the interface's names": spelt,
+    }
 
 
 def with_defaults(cls: type[Component]) -> Component:

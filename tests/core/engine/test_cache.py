@@ -83,6 +83,20 @@ def test_an_edited_plugin_is_run_again(spec, cache, tmp_path):
         assert_same_values(values, run(spec, cache, equal)[0])
 
 
+def test_a_file_that_a_plugin_in_the_making_reads_is_read_again(spec, cache, tmp_path):
+    class FromFile(ngramlab.Smoother):
+        name = "from-file"
+
+        def split(self, level):
+            weight = float((tmp_path / "weight").read_text())
+            return weight * level.count / level.context_tokens[level.context], 1 - weight
+
+    for weight in (0.2, 0.7):
+        (tmp_path / "weight").write_text(str(weight))
+        built_in = run(spec, cache, {"type": "jelinek-mercer", "weight": weight})[0]
+        assert_same_values(run(spec, cache, FromFile())[0], built_in)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_damage_anywhere_is_repaired(spec, cache, seed):
     run(spec, cache, "ml")

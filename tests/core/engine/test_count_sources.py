@@ -86,8 +86,17 @@ def test_stores_of_separate_corpora_add_up(tmp_path, task_bytes):
 
 
 def test_stores_that_were_counted_differently_are_refused(tmp_path):
-    stores = [make_store(tmp_path / "a"), make_store(tmp_path / "b", lowercase=False)]
+    stores = [
+        make_store(tmp_path / "a"),
+        make_store(tmp_path / "b", DOCUMENTS[1:], lowercase=False),
+    ]
     with engine_with() as engine, pytest.raises(InputError, match="lowercase"):
+        engine.read(CorpusSpec(paths=stores))
+
+
+def test_a_copy_of_a_store_is_not_counted_twice(tmp_path):
+    stores = [make_store(tmp_path / "a"), shutil.copytree(tmp_path / "a", tmp_path / "b")]
+    with engine_with() as engine, pytest.raises(InputError, match="a copy of"):
         engine.read(CorpusSpec(paths=stores))
 
 

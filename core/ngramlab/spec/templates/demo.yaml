@@ -4,7 +4,7 @@ corpus:
   reader: demo          # the American Standard Version of the Bible, a chapter a document
   language: en
   folds: 8
-sizes: {half: 4, full: 8}
+sizes: {half: 4, full: all}
 models:
   unsmoothed: {order: 3, smoothing: ml}
   smoothed: {order: 3, smoothing: witten-bell}
