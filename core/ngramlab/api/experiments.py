@@ -65,7 +65,7 @@ def check(
     from ngramlab.engine.engine import Engine
 
     with Engine(limits) as engine:
-        return replace(plan, needs=engine.needs(plan.spec.corpus, plan.models))
+        return replace(plan, needs=engine.needs(plan.spec.corpus, plan.models.values()))
 
 
 def compare(runs: Files, output: File | None = None) -> ComparedRuns:

@@ -9,10 +9,12 @@ from ngramlab.corpus.stream import Stream
 from ngramlab.counts.rows import by_fold, key_columns
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
-from ngramlab.storage.runs import Sorter
+from ngramlab.storage.runs import QUICK, Sorter
 from ngramlab.storage.tasks import Job
 
 _WORTH_A_TASK = 1 << 18
+#: Coding runs costs a sixth of a job, so those of a corpus up to this many blocks stay raw.
+_RAW_BLOCKS = 1024
 
 
 def _count(
@@ -21,9 +23,10 @@ def _count(
     layout: Layout,
     backward: bool,
     budget: Budget,
+    level: int | None,
     stem: Path,
 ) -> list[str]:
-    sorter = Sorter(stem, layout, budget, valued=False)
+    sorter = Sorter(stem, layout, budget, valued=False, level=level)
     for ngrams in stream.ngrams(*ends, layout.columns, budget.block_rows, backward=backward):
         sorter.add(key_columns(ngrams))
     return sorter.finish()
@@ -36,11 +39,12 @@ def count_text(
     budget, total = job.budget, sum(map(len, streams))
     rounds = -(-total // (budget.workers * Sorter.capacity(layout.width, budget.sort_bytes)))
     share = max(-(-total // (budget.workers * rounds)), min(_WORTH_A_TASK, budget.segment_tokens))
+    level = None if total * layout.width <= _RAW_BLOCKS * budget.block_rows else QUICK
     planned = []
     for fold, stream in enumerate(streams):
         parts = -(-len(stream) // share)
         for ends in pairwise(len(stream) * i // parts for i in range(parts + 1)):
-            task = partial(_count, stream, ends, layout, backward, budget)
+            task = partial(_count, stream, ends, layout, backward, budget, level)
             planned.append((fold, task, ends[1] - ends[0]))
     owners, tasks, tokens = zip(*planned, strict=True)
     names = job.run(f"Counting {layout.columns}-grams", "count", tasks, weights=tokens)

@@ -45,7 +45,13 @@ class Block:
         )
 
 
-_TYPES = {"contexts": np.uint32, "word": np.uint32, "starts": np.int64, "link": np.int64}
+#: The columns that take less disk in the narrowest type that holds them, and their own types.
+_NARROWED = {
+    "starts": np.int64,
+    "count": np.float64,
+    "continuation": np.float64,
+    "asked": np.float64,
+}
 
 
 class Spool:
@@ -56,25 +62,19 @@ class Spool:
         writer.note = 0
 
     def add(self, block: Block) -> None:
-        for field in fields(block):
-            column = getattr(block, field.name)
+        for name, column in vars(block).items():
             if column is not None:
-                if column.dtype != np.uint32:
-                    largest = int(column.max())
-                    column = column.astype(
-                        np.min_scalar_type(largest) if largest < 2**32 else column.dtype
-                    )
-                self._writer[f"{self._writer.note}.{field.name}"] = column
+                if name in _NARROWED:
+                    column = column.astype(np.min_scalar_type(int(column.max())))
+                self._writer[f"{self._writer.note}.{name}"] = column
         self._writer.note += 1
 
 
 def spooled(path: Path) -> Iterator[Block]:
     file = ArrayFile(path)
     for number in range(file.note):
+        names = [field.name for field in fields(Block) if f"{number}.{field.name}" in file]
+        columns = {name: file[f"{number}.{name}"] for name in names}
         yield Block(
-            **{
-                field.name: file[name].astype(_TYPES.get(field.name, np.float64), copy=False)
-                for field in fields(Block)
-                if (name := f"{number}.{field.name}") in file
-            }
+            **columns | {n: columns[n].astype(_NARROWED[n]) for n in names if n in _NARROWED}
         )

@@ -24,7 +24,7 @@ from ngramlab.storage.tasks import Job
 #: The paper reports the share of types that occur more often than this.
 FREQUENT = 40
 #: Spooling the top level saves merging it again, but takes four times the disk of its runs.
-SPOOLED_TOP_BLOCKS = 4096
+SPOOLED_TOP_BLOCKS = 2048
 _BINS = FREQUENT + 2
 #: The memory that a row of the largest context takes on its way through a sweep.
 _BYTES_PER_ROW = 130

@@ -21,7 +21,7 @@ class Shortener:
         self._block_rows = table.budget.block_rows
         #: For each word, the number of rows up to and including its latest one.
         self._slots = np.zeros(
-            table.layout.ids, np.uint32 if table.rows * table.order < 2**32 else np.uint64
+            table.layout.ids, np.uint32 if table.rows * table.order < 2**32 else np.int64
         )
         self._contexts = np.empty((0, length - 1), np.uint32)
         self._starts = np.zeros(1, np.int64)
@@ -32,7 +32,7 @@ class Shortener:
         """Add a block of longer n-grams, and return it with its ``link``."""
         if self._held_rows + len(block.word) > len(self._word):
             self._keep_from(0, 2 * (self._held_rows + len(block.word)))
-        link = np.empty(len(block.word), np.int64)
+        link = np.empty(len(block.word), self._slots.dtype)
         self._held_contexts, self._held_rows = _absorb(
             *(block.contexts, block.starts, block.word, block.count, link, self._slots),
             *(self._contexts, self._starts, self._word, self._sums),

@@ -21,8 +21,8 @@ from ngramlab.storage.runs import Sorter
 from ngramlab.storage.sorting import unrolled
 from ngramlab.storage.tasks import Job
 
-_BLOCKS_PER_PARTITION = 64
-_BLOCKS_WORTH_A_TASK = 2
+_BLOCKS_PER_PARTITION = 32
+_BLOCKS_WORTH_A_TASK = 1
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Table:
         # Each partition returns a sum for every word, so there should not be too many.
         parts = min(blocks // _BLOCKS_PER_PARTITION, max(16, 4 * budget.workers))
         parts = max(parts, min(budget.workers, blocks // _BLOCKS_WORTH_A_TASK), 1)
+        if parts > budget.workers:
+            parts -= parts % budget.workers
         spans = balanced_spans(runs, layout, parts)
         return cls(
             layout, runs, asked, min_count, counts.complete and min_count == 1, rows, spans, budget

@@ -115,10 +115,13 @@ class ArrayFile:
                 raise DamagedError(self.path)
         return data
 
-    def read(self, extent: Extent) -> Array:
-        data = self._bytes(extent.offset, extent.size)
-        if crc32(data.data) != extent.checksum:
-            raise DamagedError(self.path)
+    def read(self, *extents: Extent) -> Array:
+        """Read and check extents that follow one another without a gap."""
+        start = extents[0].offset
+        data = self._bytes(start, extents[-1].offset + extents[-1].size - start)
+        for offset, size, checksum in extents:
+            if crc32(data[offset - start :][:size].data) != checksum:
+                raise DamagedError(self.path)
         return data
 
     def __contains__(self, name: str) -> bool:

@@ -96,8 +96,8 @@ class Budget:
 
     @property
     def block_rows(self) -> int:
-        """Rows that are estimated together: few enough to stay in the processor's cache."""
-        return _clip(self.task_bytes // 1024, 4, 1 << 16)
+        """Rows that are estimated together: enough that threads seldom wait for the interpreter."""
+        return _clip(self.task_bytes // 2048, 4, 1 << 17)
 
     @property
     def frame_rows(self) -> int:

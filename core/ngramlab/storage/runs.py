@@ -21,19 +21,21 @@ QUICK, SMALL = 1, 3
 def write_run(
     path: Path, chunks: Iterable[Array], layout: Layout, frame_rows: int, level: int | None
 ) -> None:
-    """Write ascending rows of a key and a value, compressed unless ``level`` is ``None``."""
-    codec = None if level is None else pa.Codec("zstd", level)
+    """Write ascending rows of a key and a value: coded and compressed, or with no ``level`` raw."""
     index, first, last = [], [], []
     with ArrayWriter(path) as writer:
         for chunk in chunks:
             for start in range(0, len(chunk), frame_rows):
                 rows = chunk[start : start + frame_rows]
-                planes = frames.encode(rows, layout)
-                data = codec.compress(planes.data) if codec else planes.reshape(-1)
-                index.append((*writer.append(data), *planes.shape))
+                if level is None:
+                    index.append((*writer.append(rows.data.cast("B")), 0, len(rows)))
+                else:
+                    planes = frames.encode(rows, layout)
+                    data = pa.Codec("zstd", level).compress(planes.data)
+                    index.append((*writer.append(data), *planes.shape))
                 first.append(rows[0, :-1].copy())
                 last.append(rows[-1, :-1].copy())
-        writer.note = {"compression": "zstd" if codec else None}
+        writer.note = {"compression": None if level is None else "zstd"}
         writer["frames"] = np.array(index, np.int64).reshape(-1, 5)
         for name, keys in (("first", first), ("last", last)):
             packed = np.array(keys, np.uint64).reshape(-1, layout.width)
@@ -49,19 +51,22 @@ class Run:
         self.first, self.last = self._file["first"], self._file["last"]
         self.rows = self._frames[:, 4]
 
-    def read(self, frames_: Sequence[int], layout: Layout, values: int, value: int) -> Array:
-        """Decode frames into rows with room for several values, of which this run fills one."""
-        rows = np.zeros((self.rows[frames_].sum(), layout.width + values), np.uint64)
-        start = 0
-        for *extent, planes, count in self._frames[frames_].tolist():
-            data = self._file.read(Extent(*extent))
-            if compression := self._file.note["compression"]:
-                data = np.frombuffer(
-                    pa.decompress(data.data, planes * count, compression), np.uint8
-                )
-            data.flags.writeable = False  # One array type, so one compilation.
-            out = rows[start : start + count]
-            frames.decode(data.reshape(planes, count), layout, out, layout.width + value)
+    def read(self, chosen: Sequence[int], layout: Layout, values: int, value: int) -> Array:
+        """Read frames into rows with room for several values, of which this run fills one."""
+        index, width = self._frames[chosen].tolist(), layout.width
+        if not self._file.note["compression"]:
+            raw = self._file.read(*(Extent(*frame[:3]) for frame in index))
+            stored = raw.view(np.uint64).reshape(-1, width + 1)
+            if values == 1:
+                return stored
+            rows = np.zeros((len(stored), width + values), np.uint64)
+            rows[:, :width], rows[:, width + value] = stored[:, :-1], stored[:, -1]
+            return rows
+        rows, start = np.zeros((self.rows[chosen].sum(), width + values), np.uint64), 0
+        for *extent, planes, count in index:
+            data = pa.decompress(self._file.read(Extent(*extent)).data, planes * count, "zstd")
+            unpacked = np.frombuffer(data, np.uint8).reshape(planes, count)
+            frames.decode(unpacked, layout, rows[start : start + count], width + value)
             start += count
         return rows
 
