@@ -30,7 +30,7 @@ else:
         def __getattr__(self, name: str) -> Any:
             if name.startswith("_"):
                 raise AttributeError(name)
-            return getattr(import_module(self._module), name)
+            return vars(self).setdefault(name, getattr(import_module(self._module), name))
 
     np, pa, pc = _Deferred("numpy"), _Deferred("pyarrow"), _Deferred("pyarrow.compute")
     Array = Bools = Floats = Ints = Any

@@ -39,8 +39,10 @@ def composed(forms: pa.Array) -> pa.Array:
     """
     forms = as_strings(forms)
     offsets, data = buffers(forms)
-    # Nothing below U+0300 changes, which in Latin scripts leaves few strings to look at.
-    high = data[offsets[0] : offsets[-1]] >= 0xCC
+    # Nothing below U+0300 changes, nor U+0400 to U+047F, whose first bytes are D0 and D1. In Latin
+    # and Cyrillic text that leaves few strings to look at.
+    text = data[offsets[0] : offsets[-1]]
+    high = (text >= 0xCC) & (text | 1 != 0xD1)
     chosen = np.ones(len(forms), np.bool_)
     if np.count_nonzero(high) < len(forms):
         chosen[:] = False

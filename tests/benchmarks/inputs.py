@@ -90,9 +90,9 @@ def _copied(name, size, write):
             settings["paths"] = sorted(folder.glob("?/*"))
         else:
             settings = write(SIZES[size], folder)
-        (folder / "corpus.json").write_text(json.dumps(settings, default=str))
+        (folder / ".corpus.json").write_text(json.dumps(settings, default=str))
 
-    return json.loads((made(f"{name}-{size}", make) / "corpus.json").read_text())
+    return json.loads((made(f"{name}-{size}", make) / ".corpus.json").read_text())
 
 
 def in_format(reader, size, document_tokens=None):

@@ -43,7 +43,9 @@ def dereko(folder):
 
 
 def as_flags(corpus):
-    return [*corpus["paths"], "--reader", json.dumps(corpus["reader"], default=str)]
+    reader = corpus["reader"]
+    written = reader if isinstance(reader, str) else json.dumps(reader, default=str)
+    return [*corpus["paths"], "--reader", written]
 
 
 def xz_folds():

@@ -142,8 +142,13 @@ def analyses(size):
         yield f"1,000 replications, {name}", analysis({"partial": name, "replications": 1000})
 
 
-def measure(sizes=inputs.SIZES, groups=(readers, languages, models, interfaces, analyses)):
-    """Return one run of each: the group's name, the feature, the size, seconds and peak bytes."""
+def measure(
+    sizes=("novel", *inputs.SIZES), groups=(readers, languages, models, interfaces, analyses)
+):
+    """Return one run of each: the group's name, the feature, the size, seconds and peak bytes.
+
+    The novel comes twice, and its later rows count, as the first may have compiled kernels.
+    """
     rows = []
     for size in sizes:
         for group in groups:

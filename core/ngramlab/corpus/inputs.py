@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ class Inputs:
     def has_text(self) -> bool:
         return not self.stores and (self.reader is None or self.reader.yields != "counts")
 
-    @property
+    @cached_property
     def files(self) -> list[Path]:
         stored = [f / name for f, store in self.stores.items() for name in (MANIFEST, *store.files)]
         return [p for p in dict.fromkeys([*(s.path for s in self.sources), *stored]) if p.is_file()]

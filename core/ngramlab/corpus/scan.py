@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramlab.corpus.lemmas import LemmaCollector
-from ngramlab.corpus.segments import SegmentWriter, as_tokens
+from ngramlab.corpus.segments import SegmentWriter
 from ngramlab.corpus.text_rules import TextRules
+from ngramlab.corpus.tokenizing import as_tokens
 from ngramlab.errors import InputError
 from ngramlab.files.sources import Piece, Source
 from ngramlab.interfaces.reader import Counts, Reader, Texts, Tokens

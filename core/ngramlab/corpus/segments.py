@@ -1,21 +1,22 @@
 """A segment is a stretch of a corpus in ids of its own, with the words that they stand for."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from ngramlab.compiled import kernel
 from ngramlab.corpus.chunking import windows_of_chunks
 from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
 from ngramlab.corpus.text_rules import TextRules
+from ngramlab.corpus.tokenizing import tokenize_chunks
 from ngramlab.interfaces.reader import END, START, Counts, Texts, Tokens
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayWriter, beside
 from ngramlab.storage.budget import Budget
 from ngramlab.strings import as_strings, buffers
+
+_NO_ENDS, _AT_START = np.empty(0, np.int64), np.zeros(1, np.int64)
 
 
 class SegmentWriter:
@@ -24,6 +25,8 @@ class SegmentWriter:
     def __init__(self, stem: Path, rules: TextRules, budget: Budget) -> None:
         self._stem, self._rules, self._budget = stem, rules, budget
         self._names: list[str] = []
+        self._pooled: list[tuple[bytes | memoryview, Array, bool]] = []
+        self._pooled_bytes = 0
         self._reset()
 
     def _reset(self) -> None:
@@ -39,11 +42,10 @@ class SegmentWriter:
 
     def add(self, batch: Texts | Tokens | Counts) -> None:
         if isinstance(batch, Texts):
-            for data, bounds, ends in windows_of_chunks(batch):
-                self._are_chunks = True
-                self._append(self._strings.number_slices(data, bounds, step=2), ends)
+            self._pool(batch, stated=True)
         elif isinstance(batch, Tokens):
-            self._append(self._strings.number(batch.forms), np.asarray(batch.ends, np.int64))
+            ends = np.asarray(batch.ends, np.int64)
+            self._append(self._strings.number(batch.forms), ends, np.ones(len(ends), np.bool_))
         else:
             if self._ids and self._ids[0].shape[1] != batch.ids.shape[1]:
                 self._write()  # A segment has one order; the mixture is refused later.
@@ -53,21 +55,46 @@ class SegmentWriter:
             ids[:-2] = self._strings.number(forms) + FIRST_WORD_ID
             ids[[START, END]] = START_ID, END_ID
             self._counts.append(np.asarray(batch.counts, np.int64))
-            self._append(ids[np.minimum(batch.ids, len(forms) - 1)], np.empty(0, np.int64))
+            self._append(ids[np.minimum(batch.ids, len(forms) - 1)], _NO_ENDS, _NO_ENDS > 0)
 
     def end_file(self) -> None:
-        self._append(np.empty(0, np.uint32), np.zeros(1, np.int64), stated=False)
+        if self._pooled:
+            self._pool(Texts(b"", _AT_START), stated=False)
+        else:
+            self._append(np.empty(0, np.uint32), _AT_START, _AT_START > 0)
 
     def finish(self) -> list[str]:
         """Write what is left, and return the names of all the segments."""
+        self._cut_pooled()
         if self._ids:
             self._write()
         return self._names
 
-    def _append(self, ids: Array, ends: Array, *, stated: bool = True) -> None:
+    def _pool(self, texts: Texts, *, stated: bool) -> None:
+        """Hold text back until there is enough for the kernels to be worth calling."""
+        self._pooled.append((texts.data, np.add(texts.ends, self._pooled_bytes), stated))
+        self._pooled_bytes += len(texts.data)
+        if self._pooled_bytes + 256 * len(self._pooled) >= self._budget.page_tokens // 4:
+            self._cut_pooled()
+
+    def _cut_pooled(self) -> None:
+        if not self._pooled:
+            return
+        parts, all_ends, flags = zip(*self._pooled, strict=True)
+        self._pooled, self._pooled_bytes = [], 0
+        texts = Texts(parts[0] if len(parts) == 1 else b"".join(parts), np.concatenate(all_ends))
+        stated = np.repeat(flags, [len(ends) for ends in all_ends])
+        for data, bounds, ends in windows_of_chunks(texts):
+            self._are_chunks = True
+            self._append(
+                self._strings.number_slices(data, bounds, step=2), ends, stated[: len(ends)]
+            )
+            stated = stated[len(ends) :]
+
+    def _append(self, ids: Array, ends: Array, stated: Array) -> None:
         self._ids.append(ids)
         self._ends.append(ends)
-        self._stated.append(np.full(len(ends), stated))
+        self._stated.append(stated)
         # In tokens' worth of memory: the bookkeeping of documents and of arrays counts too.
         self._length += ids.size + 4 * len(ends) + 32
         is_full = self._length >= self._budget.segment_tokens
@@ -87,7 +114,7 @@ class SegmentWriter:
             for some in ids:
                 _count(some, frequency)
         if are_chunks:
-            forms, frequency = _tokenize_chunks(self._rules, forms, frequency, ids, ends)
+            forms, frequency = tokenize_chunks(self._rules, forms, frequency, ids, ends)
         starts = np.cumsum([0, *map(len, ids)])
         with ArrayWriter(beside(self._stem, f"{len(self._names)}.segment")) as writer:
             writer["offsets"], writer["text"] = buffers(self._rules.normalize(forms))
@@ -99,79 +126,7 @@ class SegmentWriter:
         self._names.append(writer.path.name)
 
 
-def _tokenize_chunks(
-    rules: TextRules, chunks: pa.Array, occurrences: Array, ids: list[Array], ends: list[Array]
-) -> tuple[pa.Array, Array]:
-    """Tokenise each distinct chunk once, and return the tokens with their frequencies.
-
-    ``ids`` and ``ends`` are changed from chunks to tokens in place.
-    """
-    cut = rules.tokenize(chunks)
-    lengths = np.diff(cut.offsets)
-    if (lengths == 1).all():
-        return cut.tokens, occurrences
-    distinct = Interner(len(chunks) // 2)
-    token_ids = np.append(distinct.number(cut.tokens), np.zeros(2, np.uint32))
-    table = np.empty((len(chunks), 4), np.uint32)
-    starts = cut.offsets[:-1]
-    table[:, 0], table[:, 1] = token_ids[starts], token_ids[starts + 1]
-    table[:, 2], table[:, 3] = lengths, starts
-    for i, some in enumerate(ids):
-        edges = np.concatenate([[0], ends[i], [len(some)]])
-        tokens = np.empty(_expanded_length(some, table) + 2, np.uint32)
-        _expand(some, edges, table, token_ids, tokens)
-        ids[i], ends[i] = tokens[:-2], edges[:-2]
-    frequency = np.zeros(len(distinct), np.int64)
-    np.add.at(frequency, token_ids[:-2], np.repeat(occurrences, lengths))
-    return distinct.strings(), frequency
-
-
-def as_tokens(batches: Iterable[Texts], rules: TextRules) -> Iterator[Tokens]:
-    """Tokenise the batches of one file a whole document at a time."""
-    pending: list[bytes] = []
-    for batch in batches:
-        data, edges = bytes(batch.data), [0, *np.asarray(batch.ends).tolist()]
-        *documents, rest = (data[a:b] for a, b in zip(edges, [*edges[1:], None], strict=True))
-        if documents:
-            documents[0], pending = b"".join([*pending, documents[0]]), []
-            yield _whole_documents(documents, rules)
-        pending.append(rest)
-    if last := b"".join(pending):
-        yield _whole_documents([last], rules)
-
-
-def _whole_documents(documents: list[bytes], rules: TextRules) -> Tokens:
-    cut = rules.tokenize(as_strings(pa.array(documents, pa.large_binary())))
-    return Tokens(cut.tokens, cut.offsets[1:])
-
-
 @kernel
 def _count(ids: Array, counts: Array) -> None:
     for id_ in ids:
         counts[id_] += 1
-
-
-@kernel
-def _expanded_length(chunks: Array, table: Array) -> int:
-    length = 0
-    for chunk in chunks:
-        length += int(np.int64(table[chunk, 2]))
-    return length
-
-
-@kernel
-def _expand(chunks: Array, edges: Array, table: Array, token_ids: Array, tokens: Array) -> None:
-    """Write the chunks' tokens, and overwrite each edge with the tokens up to the next one.
-
-    A row of ``table`` is a chunk's first two tokens, which are copied whether or not it has that
-    many, its number of tokens, and where they start in ``token_ids``.
-    """
-    filled = np.uint64(0)
-    for part in range(len(edges) - 1):
-        for i in range(np.uint64(edges[part]), np.uint64(edges[part + 1])):
-            chunk = chunks[i]
-            tokens[filled], tokens[filled + np.uint64(1)] = table[chunk, 0], table[chunk, 1]
-            for k in range(2, np.int64(table[chunk, 2])):
-                tokens[np.int64(filled) + k] = token_ids[np.int64(table[chunk, 3]) + k]
-            filled += table[chunk, 2]
-        edges[part] = filled

@@ -12,7 +12,8 @@ import numpy as np
 from ngramlab.corpus.inputs import Inputs
 from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.scan import batches_of
-from ngramlab.corpus.segments import SegmentWriter, as_tokens
+from ngramlab.corpus.segments import SegmentWriter
+from ngramlab.corpus.tokenizing import as_tokens
 from ngramlab.corpus.vocabulary import load_words
 from ngramlab.errors import InputError
 from ngramlab.files.sources import Piece, Source

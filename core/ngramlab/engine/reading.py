@@ -27,7 +27,7 @@ from ngramlab.storage.workshop import Workshop
 
 
 def corpus_key(spec: CorpusSpec, inputs: Inputs, seed: int) -> str:
-    files = [file_state(file) for file in inputs.files], [str(source) for source in inputs.sources]
+    files = repr(([file_state(file) for file in inputs.files], [s.member for s in inputs.sources]))
     drawn = inputs.has_text and (inputs.folds > 1 or spec.max_tokens)
     return digest(
         files, inputs.reader, inputs.rules, inputs.folds, spec.max_tokens, seed if drawn else None
