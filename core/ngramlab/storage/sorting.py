@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ngramlab.compiled import kernel
+from ngramlab.compiled import kernel, prefetch
 from ngramlab.lazy import Array
 
 _DIGIT_BITS = 11
@@ -25,12 +25,14 @@ def sort_rows(rows: Array, fields: Sequence[Field]) -> Array:
         passes = -(-bits // _DIGIT_BITS)
         edges = [lowest + bits * i // passes for i in range(passes + 1)] if bits else []
         digits += [(word, edges[i], (1 << edges[i + 1] - edges[i]) - 1) for i in range(passes)]
+    table = np.array(digits, np.uint64).reshape(-1, 3)
+    places = np.zeros((len(digits), 1 << _DIGIT_BITS), np.uint64)
+    _count_digits(rows, table, places)
     spare = np.empty_like(rows)
-    width = unrolled(rows.shape[1])
-    for word, shift, mask in digits:
-        places = np.zeros(mask + 1, np.uint64)
-        _sort_by_digit(rows, spare, word, np.uint64(shift), places, width)
-        rows, spare = spare, rows
+    for (word, shift, mask), own in zip(table, places, strict=True):
+        if own.max() < len(rows):  # Or else all rows have the same digit.
+            _scatter(rows, spare, word, shift, mask, np.cumsum(own) - own, unrolled(rows.shape[1]))
+            rows, spare = spare, rows
     return rows
 
 
@@ -44,19 +46,31 @@ def descending(counts: Array, ids: Array) -> Array:
 
 
 @kernel
-def _sort_by_digit(
-    rows: Array, out: Array, word: int, shift: np.uint64, places: Array, width: tuple[int, ...]
+def _count_digits(rows: Array, digits: Array, counts: Array) -> None:
+    """Count the values of every digit, over stretches of rows that stay in the cache."""
+    for start in range(0, len(rows), 2048):
+        for d in range(len(digits)):
+            word, shift, mask = digits[d, 0], digits[d, 1], digits[d, 2]
+            for i in range(np.uint64(start), np.uint64(min(start + 2048, len(rows)))):
+                counts[d, (rows[i, word] >> shift) & mask] += np.uint64(1)
+
+
+@kernel
+def _scatter(
+    rows: Array,
+    out: Array,
+    word: np.uint64,
+    shift: np.uint64,
+    mask: np.uint64,
+    places: Array,
+    width: tuple[int, ...],
 ) -> None:
     """Counting sort. In plain numpy: ``out[:] = rows[np.argsort(digit, kind="stable")]``."""
-    mask, one = np.uint64(len(places) - 1), np.uint64(1)
-    for i in range(len(rows)):
-        places[(rows[i, word] >> shift) & mask] += one
-    total = np.uint64(0)
-    for digit in range(len(places)):
-        places[digit], total = total, total + places[digit]
     for i in range(len(rows)):
         digit = (rows[i, word] >> shift) & mask
         place = places[digit]
-        places[digit] = place + one
+        places[digit] = place + np.uint64(1)
+        # Fetch the memory that this digit fills next, which the processor cannot foresee.
+        prefetch(out, (np.int64(place) + 4) * len(width))
         for j in range(len(width)):
             out[place, j] = rows[i, j]
