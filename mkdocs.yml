@@ -1,9 +1,6 @@
 site_name: ngramlab
-theme:
-  name: material
-  font: false
-  features: [content.code.copy, navigation.sections]
-markdown_extensions: [tables, pymdownx.superfences, {toc: {permalink: true}}]
+theme: {name: readthedocs, highlightjs: false}
+markdown_extensions: [{toc: {permalink: true}}]
 exclude_docs: "*.py"
 validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
 nav:

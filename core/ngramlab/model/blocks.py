@@ -46,7 +46,7 @@ class Block:
 
 
 #: The columns that take less disk in the narrowest type that holds them, and their own types.
-_NARROWED = {
+_NARROWED: dict[str, type] = {
     "starts": np.int64,
     "count": np.float64,
     "continuation": np.float64,

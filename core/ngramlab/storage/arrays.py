@@ -156,7 +156,8 @@ class ArrayFile:
         """Read a slice of a one-dimensional array, unchecked."""
         dtype, (length,), offset, *_ = self._arrays[name]
         width = np.dtype(dtype).itemsize
-        return self._bytes(offset + start * width, (min(stop, length) - start) * width).view(dtype)
+        length = min(stop, length) - start
+        return np.ndarray(length, dtype, self._bytes(offset + start * width, length * width))
 
     def mapped(self, name: str) -> Array:
         """Map an array into memory, unchecked and read-only."""

@@ -22,7 +22,8 @@ def write_run(
     path: Path, chunks: Iterable[Array], layout: Layout, frame_rows: int, level: int | None
 ) -> None:
     """Write ascending rows of a key and a value: coded and compressed, or with no ``level`` raw."""
-    index, first, last = [], [], []
+    index: list[tuple[int, ...]] = []
+    first, last = [], []
     with ArrayWriter(path) as writer:
         for chunk in chunks:
             for start in range(0, len(chunk), frame_rows):
