@@ -68,17 +68,6 @@ def against_duckdb():
                 text,
                 SCRATCH / "duckdb.parquet",
             ],
-            "lmplz": [
-                "lmplz",
-                "-o3",
-                "-S8G",
-                "-T",
-                SCRATCH,
-                "--text",
-                text,
-                "--arpa",
-                SCRATCH / "a.arpa",
-            ],
             "raw": words(*inputs.GERMAN, "--language=de", output="raw.parquet"),
             "1GiB": words(text, *inputs.TOKENISED, "--memory=1GiB", output="small.parquet"),
             "one size": run("one-size", corpus),
@@ -95,6 +84,22 @@ def against_duckdb():
                 text, *inputs.TOKENISED, "--smoothing=witten-bell", output="one.parquet"
             ),
         }
+    )
+    timed |= in_turns(
+        {
+            "lmplz": [
+                "lmplz",
+                "-o3",
+                "-S8G",
+                "-T",
+                SCRATCH,
+                "--text",
+                text,
+                "--arpa",
+                SCRATCH / "a.arpa",
+            ],
+        },
+        repeats=1,
     )
     (SCRATCH / "a.arpa").unlink()
     ours, job = timed["ours"], "The per-word table"
@@ -174,7 +179,8 @@ def first_run():
         {
             "first": lambda: shutil.rmtree(SCRATCH / "kernels", ignore_errors=True) or fresh,
             "second": fresh,
-        }
+        },
+        repeats=1,
     )
     return [
         row("The first `ngramlab demo`, compiling", "the second", timed["first"], timed["second"])
