@@ -42,10 +42,10 @@ def chapters():
 @pytest.fixture
 def project(tmp_path, chapters):
     """A folder with the files that the pages take the user to have."""
-    for name in ("corpus", "novels", "held-out"):
+    for name in ("corpus", "novels", "held-out", "letters"):
         (tmp_path / name).mkdir()
         for number, text in enumerate(chapters):
-            (tmp_path / name / f"{number}.txt").write_text(text, encoding="utf-8")
+            (tmp_path / name / f"{number}.txt").write_text(text, "ascii", "ignore")
     (tmp_path / "stimuli.csv").write_text("item,condition,region\n1,a,And God\n1,a,said.\n")
     ngramlab.count(tmp_path / "novels", output=tmp_path / "novels.counts")
     return tmp_path
