@@ -1,11 +1,11 @@
-# Does the German result survive other reasonable choices? 36 models and three partial variants.
+# Does the German result survive other reasonable choices? 24 models and three partial variants.
 name: robustness
 corpus:
   paths: [../../../shared/data/corpora/de/*.jsonl.zst]
   language: de
 models:
   grid:
-    order: [2, 3, 4]
+    order: [2, 3]
     smoothing: [ml, witten-bell, modified-kneser-ney]
     weighting: [empirical, model]
     min_count: [1, 3]
