@@ -2,7 +2,8 @@
 
     python tests/benchmarks/performance.py [PART...]
 
-Parts that are not named keep their last results; with none named, all are measured.
+Parts that are not named keep their last results; with none named, all are measured. Any other
+word, such as `render`, measures nothing.
 """
 
 import json
@@ -150,7 +151,7 @@ def sweep_section(rows):
             style = (
                 {"color": "black", "marker": "o"}
                 if sizes is base
-                else {"color": "0.65", "linewidth": 0.7}
+                else {"color": "0.65", "linewidth": 0.7, "marker": "."}
             )
             axes.loglog(
                 [inputs.SIZES[size] for size in sizes],
