@@ -18,6 +18,7 @@ import scaling
 import sweep
 import toolkit
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 from timing import SCRATCH
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
@@ -125,7 +126,7 @@ def sweep_section(rows):
         groups.setdefault(row["group"], {}).setdefault(row["feature"], {})[row["size"]] = row
     figure = Figure(figsize=(10, 2.8), layout="constrained")
     for axes, (group, features) in zip(
-        figure.subplots(1, len(groups), sharey=True), groups.items(), strict=True
+        figure.subplots(1, len(groups), sharex=True, sharey=True), groups.items(), strict=True
     ):
         base = next(iter(features.values()))
         distance = {
@@ -160,6 +161,9 @@ def sweep_section(rows):
             )
         axes.set(title=group.capitalize(), xlabel="Tokens")
     figure.axes[0].set_ylabel("Seconds")
+    figure.axes[0].yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    figure.axes[0].yaxis.set_major_formatter("{x:g}")
+    figure.axes[0].yaxis.set_minor_formatter("")
     figure.savefig(PAGE.with_name("performance.png"), dpi=110)
     return "\n\n".join(sections)
 
