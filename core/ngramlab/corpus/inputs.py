@@ -66,12 +66,14 @@ class Inputs:
     def check(self, models: Iterable[ModelSpec]) -> None:
         """Refuse models that these inputs are already known not to support."""
         for model in models:
-            if model.shuffled and not self.has_text:
-                raise InputError(
-                    "`shuffled` needs text, but the corpus is counts", fix="leave it out."
-                )
+            check_shuffling(model, self.has_text)
             for folder, store in self.stores.items():
                 check_order(model.order, store.order, folder)
+
+
+def check_shuffling(model: ModelSpec, has_text: bool) -> None:
+    if model.shuffled and not has_text:
+        raise InputError("`shuffled` needs text, but the corpus is counts", fix="leave it out.")
 
 
 def check_order(wanted: int, counted: int, file: object = None) -> None:

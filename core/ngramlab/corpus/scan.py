@@ -61,6 +61,13 @@ def batches_of(reader: Reader, piece: Piece) -> Iterator[Any]:
             yield batch
 
 
+def batches_to_scan(reader: Reader, rules: TextRules, piece: Piece) -> Iterator[Any]:
+    """Yield a piece's batches, tokenised already if the tokeniser needs whole documents."""
+    batches = batches_of(reader, piece)
+    is_whole = reader.yields == "texts" and rules.cutter.needs_documents
+    return as_tokens(batches, rules) if is_whole else batches
+
+
 def _problem_with(batch: Any) -> str | None:
     if isinstance(batch, Counts):
         if batch.ids.ndim != 2 or len(batch.ids) != len(batch.counts):
@@ -81,10 +88,7 @@ def _problem_with(batch: Any) -> str | None:
 def _scan(reader: Reader, rules: TextRules, budget: Budget, share: Share, stem: Path) -> Any:
     segments, lemmas = SegmentWriter(stem, rules, budget), LemmaCollector(rules)
     for piece, is_last in share:
-        batches = batches_of(reader, piece)
-        if reader.yields == "texts" and rules.cutter.needs_documents:
-            batches = as_tokens(batches, rules)
-        for batch in batches:
+        for batch in batches_to_scan(reader, rules, piece):
             segments.add(batch)
             lemmas.add(getattr(batch, "lemmas", None))
         if is_last and reader.yields != "counts":

@@ -91,7 +91,7 @@ class Engine:
             check_disk(self.workshop, inputs, list(models))
 
         def read() -> Corpus:
-            corpus = reading.read_files(self.workshop, spec, inputs, seed)
+            corpus = reading.read_files(self.workshop, spec, inputs, seed, key)
             for name in (VOCABULARY, *corpus.lemmas):
                 ArrayFile(corpus.folder / name).verify()
             return corpus

@@ -11,9 +11,8 @@ import numpy as np
 
 from ngramlab.corpus.inputs import Inputs
 from ngramlab.corpus.interning import Interner
-from ngramlab.corpus.scan import batches_of
+from ngramlab.corpus.scan import batches_to_scan
 from ngramlab.corpus.segments import SegmentWriter
-from ngramlab.corpus.tokenizing import as_tokens
 from ngramlab.corpus.vocabulary import load_words
 from ngramlab.errors import InputError
 from ngramlab.files.sources import Piece, Source
@@ -89,10 +88,7 @@ def _sample(inputs: Inputs, reader: Reader, segments: SegmentWriter) -> int:
 def _read(
     inputs: Inputs, reader: Reader, piece: Piece, segments: SegmentWriter, most: int | None
 ) -> int:
-    batches = batches_of(reader, piece)
-    if reader.yields == "texts" and inputs.rules.cutter.needs_documents:
-        batches = as_tokens(batches, inputs.rules)
-    for batch in batches:
+    for batch in batches_to_scan(reader, inputs.rules, piece):
         segments.add(batch)
         if most and isinstance(piece.source, _Watched) and piece.source.position() >= most:
             return piece.source.position()

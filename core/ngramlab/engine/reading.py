@@ -6,7 +6,7 @@ from typing import Any
 
 from ngramlab.corpus.corpus import Corpus
 from ngramlab.corpus.folds import deal
-from ngramlab.corpus.inputs import Inputs, check_order, rules_of
+from ngramlab.corpus.inputs import Inputs, check_order, check_shuffling, rules_of
 from ngramlab.corpus.lemmas import merge_lemmas
 from ngramlab.corpus.scan import Documents, scan_documents, scan_files
 from ngramlab.corpus.stream import shuffled
@@ -17,7 +17,6 @@ from ngramlab.counts.from_text import count_text
 from ngramlab.counts.recount import SourceRun, recount
 from ngramlab.counts.rows import CountedFolds
 from ngramlab.counts.store import check_files, combine_stores
-from ngramlab.errors import InputError
 from ngramlab.spec.corpus import CorpusSpec
 from ngramlab.spec.model import ModelSpec
 from ngramlab.storage.fingerprints import digest, file_state
@@ -34,8 +33,7 @@ def corpus_key(spec: CorpusSpec, inputs: Inputs, seed: int) -> str:
     )
 
 
-def read_files(workshop: Workshop, spec: CorpusSpec, inputs: Inputs, seed: int) -> Corpus:
-    key = corpus_key(spec, inputs, seed)
+def read_files(workshop: Workshop, spec: CorpusSpec, inputs: Inputs, seed: int, key: str) -> Corpus:
     label = ", ".join(path.name for path in spec.paths[:3]) or (
         spec.reader.name if spec.reader else ""
     )
@@ -150,8 +148,7 @@ def counts_for(workshop: Workshop, corpus: Corpus, model: ModelSpec) -> CountedF
 
     if not corpus.has_text:
         check_order(model.order, corpus.order)
-        if model.shuffled:
-            raise InputError("`shuffled` needs text, but the corpus is counts", fix="leave it out.")
+    check_shuffling(model, corpus.has_text)
     if model.order == corpus.order and not backward:
         folder, build, names = corpus.folder, corpus.build, corpus.runs
     else:
