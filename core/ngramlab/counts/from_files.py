@@ -28,6 +28,8 @@ from ngramlab.storage.keys import Layout
 from ngramlab.storage.runs import Sorter
 from ngramlab.storage.tasks import Job
 
+#: The task that reads the key. Its table is kept, so that a damaged fold can be read again alone.
+KEY = "key"
 _NOT_IN_KEY = np.uint32(0xFFFFFFFF)
 _SPARSEST_KEY = 1 << 27
 
@@ -121,7 +123,7 @@ def _look_up(table: Array, origin: int, batch: Counts, piece: Piece) -> Array:
 def _sort_numbered(
     reader: Reader, rules: TextRules, ids: int, budget: Budget, share: Share, stem: Path
 ) -> dict[str, Any]:
-    key = ArrayFile(stem.with_name("scan.key.table"))
+    key = ArrayFile(stem.with_name(f"{KEY}.table"))
     table, lemmas = key.shared("ids"), LemmaCollector(rules)
     sorters: dict[int, Sorter] = {}
     for piece, _ in share:

@@ -164,20 +164,24 @@ class Engine:
 
         def attempt() -> Result:
             nonlocal corpus
-            if not (corpus.folder / VOCABULARY).exists() and corpus.key in self._readers:
+            if corpus.key in self._readers and not reading.is_current(self.workshop, corpus):
                 corpus = self._readers[corpus.key]()
             return work(corpus)
 
         return self._repairing(attempt)
 
     def _repairing(self, work: Callable[[], Result]) -> Result:
+        """Redo the task that wrote a damaged file, or if that does not help, its whole entry."""
+        cache, reopened = self.workshop.cache, set[Path]()
         for _ in range(_MOST_REPAIRS):
             try:
                 return work()
             except DamagedError as error:
-                if not self.workshop.cache.discard(Path(error.file or "")):
+                file = Path(error.file or "")
+                # A file that is missing is mostly one that was removed after its last use.
+                if file.exists() and file not in reopened and cache.reopen(file):
+                    reopened.add(file)
+                elif not cache.discard(file):
                     raise
-                progress.note(
-                    f"A piece of the cache is damaged and will be made again: {error.file}"
-                )
+                progress.note(f"A piece of the cache is damaged and will be made again: {file}")
         return work()

@@ -51,6 +51,14 @@ def read_files(workshop: Workshop, spec: CorpusSpec, inputs: Inputs, seed: int, 
     return Corpus(build=entry.build, folder=entry.folder, **entry.note, **common)
 
 
+def is_current(workshop: Workshop, corpus: Corpus) -> bool:
+    """Tell whether a corpus is a store, or still as it was read into the cache."""
+    if not corpus.folder.is_relative_to(workshop.cache.root):
+        return True
+    entry = workshop.cache.finished(corpus.folder.name)
+    return entry is not None and entry.build == corpus.build
+
+
 def read_documents(
     workshop: Workshop, spec: CorpusSpec, documents: Documents, seed: int, key: str
 ) -> Corpus:
@@ -90,7 +98,7 @@ def _make(spec: CorpusSpec, inputs: Inputs, seed: int, job: Job) -> dict[str, An
             _all(job, scans, "lemmas"),
         )
     else:
-        ids = job.step("scan.key", partial(from_files.read_key, reader, key, rules, job.budget))
+        ids = job.step(from_files.KEY, partial(from_files.read_key, reader, key, rules, job.budget))
         note = from_files.count_numbered(job, reader, rules, ids, folds)
         lemmas = job.paths(note["lemmas"])
     return _tidied(job, note | {"ids": ids, "complete": False}, lemmas, rules)

@@ -42,5 +42,8 @@ def replacing(path: Path | str) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # A failed write does not say where it was.
+        raise
     finally:
         draft.unlink(missing_ok=True)

@@ -69,7 +69,7 @@ class ArrayWriter:
         shape = sum(map(len, parts)), *parts[0].shape[1:]
         self._arrays[name] = [parts[0].dtype.str, shape, *extent]
 
-    def __exit__(self, failure: object, *_: object) -> None:
+    def __exit__(self, failure: object, error: object, _: object) -> None:
         try:
             with self._file:
                 if failure is None:
@@ -78,7 +78,12 @@ class ArrayWriter:
                     self._file.write(_TRAILER.pack(len(directory), crc32(directory), _MAGIC))
             if failure is None:
                 self._temporary.replace(self.path)
+        except OSError as closing:
+            error = closing
+            raise
         finally:
+            if isinstance(error, OSError):  # A failed write does not say where it was.
+                error.filename = error.filename or str(self.path.parent)
             self._temporary.unlink(missing_ok=True)
 
 

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from ngramlab import progress
 from ngramlab.errors import DamagedError, InputError
 from ngramlab.storage.arrays import UNFINISHED, ArrayFile, save
+from ngramlab.storage.tasks import forget_task
 
 _PLAN, _RESULT = "plan", "result"
 
@@ -133,6 +134,13 @@ class Cache:
         for name in (_RESULT, _PLAN):
             (folder / name).unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
+        return True
+
+    def reopen(self, file: Path) -> bool:
+        """Make an entry unfinished again, lacking only the task that wrote this file."""
+        if file.parent.parent != self.root or not forget_task(file):
+            return False
+        (file.parent / _RESULT).unlink(missing_ok=True)
         return True
 
     def entries(self) -> list[Listing]:

@@ -10,19 +10,33 @@ from uuid import uuid4
 
 from ngramlab import progress
 from ngramlab.storage import stopping
+from ngramlab.storage.allocator import reuse_freed_memory
 from ngramlab.storage.arrays import ArrayFile, beside, save
 from ngramlab.storage.budget import Budget
 
 #: A task is given a stem for the names of its files, and returns a small JSON value.
 Task = Callable[[Path], Any]
+RECEIPT = "done"
 
 
 def _perform(task: Task, stem: Path, stage: str = "") -> Any:
-    receipt = beside(stem, "done")
+    receipt = beside(stem, RECEIPT)
     if not receipt.exists():
+        reuse_freed_memory()
         with stopping.belonging_to(stage):
             save(receipt, task(stem))
     return ArrayFile(receipt).note
+
+
+def forget_task(file: Path) -> bool:
+    """Have the task that wrote a file done again; false if its name tells of none."""
+    parts = file.name.split(".")
+    for length in range(len(parts), 0, -1):
+        stem = file.with_name(".".join(parts[:length]))
+        if (receipt := beside(stem, RECEIPT)).exists():
+            receipt.unlink(missing_ok=True)
+            return True
+    return False
 
 
 @dataclass(frozen=True)
@@ -76,5 +90,5 @@ class Job:
     def remove(self, pattern: str) -> None:
         """Free the disk of files that no later stage reads. Their tasks stay finished."""
         for path in self.folder.glob(pattern):
-            if path.suffix != ".done":
+            if path.suffix != f".{RECEIPT}":
                 path.unlink()

@@ -4,13 +4,16 @@ import errno
 import itertools
 import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from ngramlab.spec.corpus import CorpusSpec
 from ngramlab.storage import arrays, tasks
+from support.column_formats import write_dereko
 from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
 from support.plain_model import PlainModel, count_ngrams
 
@@ -83,3 +86,26 @@ def test_a_run_killed_again_and_again_ends_with_the_same_numbers(spec, tmp_path)
     resumed, writes_left = attempt(spec, cache, [])
     assert resumed == undisturbed
     assert writes_left < writes
+
+
+@pytest.mark.parametrize("source", ["text", "folds"])
+def test_a_damaged_run_is_made_again_alone(spec, tmp_path, source):
+    if source == "folds":
+        spec = CorpusSpec(**write_dereko(DOCUMENTS, tmp_path, order=4, folds=3))
+    cache, redone = tmp_path / "cache", []
+    attempt(spec, cache, [])
+    for values in cache.glob("*/values-*"):
+        shutil.rmtree(values, ignore_errors=True)
+    run = min(cache.glob("*/*/count-1.*run"))
+    run.write_bytes(b"\xff" + run.read_bytes()[1:-1])
+    values, _ = attempt(spec, cache, redone)
+    assert [name for name in redone if name.startswith(("count", "scan", "key"))] == [
+        "count-1.done"
+    ]
+    assert_same_values(values, EXPECTED)
+
+
+def test_a_full_disk_is_named(spec, tmp_path):
+    with pytest.raises(OSError, match="corpus-") as raised:
+        attempt(spec, tmp_path / "cache", [], 3, OSError(errno.ENOSPC, "No space"))
+    assert Path(raised.value.filename).is_relative_to(tmp_path / "cache")
