@@ -6,7 +6,6 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from ngramlab.corpus.inputs import Inputs, resolve, rules_of
-from ngramlab.errors import InputError
 from ngramlab.spec.corpus import CorpusSpec
 from ngramlab.spec.model import ModelSpec
 
@@ -26,9 +25,5 @@ def corpus_warnings(corpus: Corpus) -> list[str]:
 def check_models(models: Collection[ModelSpec], inputs: Inputs, folds: int) -> None:
     """Refuse what the first so many folds of these inputs cannot provide."""
     inputs.check(models)
-    if (held_out := max(model.held_out for model in models)) >= folds:
-        raise InputError(
-            f"`held_out: {held_out}` leaves nothing to fit on, out of {folds} "
-            + ("fold" if folds == 1 else "folds"),
-            fix="give the corpus more `folds`, and every size more folds than are held out.",
-        )
+    for model in models:
+        model.check_folds(folds)

@@ -10,8 +10,8 @@ import numpy as np
 from ngramlab.experiment.inputs import corpus_warnings
 from ngramlab.experiment.plan import Plan
 from ngramlab.experiment.ranking import Ranking
-from ngramlab.report.findings import FREQUENT_ABOVE, SizeFacts
-from ngramlab.spec.model import ModelSpec
+from ngramlab.report.findings import SizeFacts
+from ngramlab.spec.model import FREQUENT, ModelSpec
 
 if TYPE_CHECKING:
     from ngramlab.corpus.corpus import Corpus
@@ -58,7 +58,7 @@ def measure(plan: Plan, engine: Engine, corpus: Corpus) -> Measurements:
             for text in values[name].warnings
         ]
         by_order = {models[name].order: values[name] for name in whole if models[name].order > 1}
-        frequent = (counted.values.count[part] > FREQUENT_ABOVE for part in counted.slices())
+        frequent = (counted.values.count[part] > FREQUENT for part in counted.slices())
         facts = SizeFacts(
             name=size,
             folds=folds,

@@ -10,9 +10,6 @@ from typing import Any
 
 import pyarrow as pa
 
-# The paper reports the share of types that occur more often than this.
-FREQUENT_ABOVE = 40
-
 # One `plain` row for each analysis, outcome, size, model and top, and one `partial` row for each
 # partial variant. Rows are in the spec's order, tops ascending. Undefined numbers are NaN or null.
 CORRELATIONS = pa.schema(
@@ -59,8 +56,8 @@ class SizeFacts:
     share: float  # its real share of the whole corpus's tokens, 0 to 1
     documents: int | None = None
     word_types: int | None = None
-    frequent_word_types: int | None = None  # those with a count above FREQUENT_ABOVE
-    # By order, before any truncation: all n-gram types, and those above FREQUENT_ABOVE.
+    frequent_word_types: int | None = None  # those with a count above `spec.model.FREQUENT`
+    # By order, before any truncation: all n-gram types, and the frequent ones.
     ngram_types: Mapping[int, int] = field(default_factory=dict)
     frequent_ngram_types: Mapping[int, int] = field(default_factory=dict)
 

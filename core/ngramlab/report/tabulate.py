@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ngramlab.report.findings import FREQUENT_ABOVE, Findings, SampleFacts, Selection, SizeFacts
+from ngramlab.report.findings import Findings, SampleFacts, Selection, SizeFacts
 from ngramlab.report.focus import main_samples
 from ngramlab.report.robustness import Specification, effects
 from ngramlab.report.rows import Row, coverage_notes, distinct, grouped
@@ -20,6 +20,7 @@ from ngramlab.report.wording import (
     quoted,
     some_names,
 )
+from ngramlab.spec.model import FREQUENT
 
 MOST_ROWS = 1000
 
@@ -103,7 +104,7 @@ def corpus(sizes: Sequence[SizeFacts]) -> Table:
     def share(part: int | None, whole: int | None) -> str:
         return percent(part / whole, 2) if part is not None and whole else MISSING
 
-    often = f"… that occur more than {FREQUENT_ABOVE} times"
+    often = f"… that occur more than {FREQUENT} times"
     lines = [
         ["Folds", *(integer(size.folds) for size in sizes)],
         ["Documents", *(integer(size.documents) for size in sizes)],

@@ -4,10 +4,13 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from ngramlab.errors import InputError
 from ngramlab.interfaces.component import Settings, invalid
 from ngramlab.interfaces.smoother import Smoother
 
 MAX_ORDER = 6
+#: The paper reports the share of types that occur more often than this.
+FREQUENT = 40
 Weighting = Literal["empirical", "model", "normalized"]
 
 
@@ -49,3 +52,12 @@ class ModelSpec(Settings):
         if self.held_out and self.weighting != "empirical":
             raise invalid("`held_out` is a mean over tokens", "use `weighting: empirical`.")
         return self
+
+    def check_folds(self, folds: int) -> None:
+        """Refuse to hold out all of so many folds."""
+        if self.held_out >= folds:
+            raise InputError(
+                f"`held_out: {self.held_out}` leaves nothing to fit on, out of {folds} "
+                + ("fold" if folds == 1 else "folds"),
+                fix="give the corpus more `folds`, and every size more folds than are held out.",
+            )
