@@ -56,6 +56,9 @@ class Hunspell(ngramlab.WordFilter):
         if re.search(r"[\udc80-\udcff]", "".join(word.stem for word in dictionary.dic.words)):
             cause = f"the words are not in {dictionary.aff.SET}, as the .aff file says they are"
             raise ngramlab.InputError(cause, file=self.path, fix=fix)
+        # spylls files a lower-case stem under each of its letters, so look/G would let in KING.
+        for entries in dictionary.dic.lowercase_index.values():
+            entries[:] = [entry for entry in entries if not entry.stem.islower()]
         return dictionary
 
 

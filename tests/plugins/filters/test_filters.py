@@ -210,6 +210,14 @@ def test_hunspell(file):
     assert kept("hunspell", forms, path=path) == "hund hundes usa straße mühle"
 
 
+def test_hunspell_takes_no_letter_of_a_stem_for_a_stem(file):
+    file("SET UTF-8\nSFX G Y 1\nSFX G 0 ing .\n", "en.aff")
+    path = file("3\nlook/G\niPod\nMcDonald\n", "en.dic")
+    # What `hunspell -G` accepts of these in capitals.
+    accepted = "look looking ipod mcdonald"
+    assert kept("hunspell", f"{accepted} k king ling", path=path) == accepted
+
+
 def test_hunspell_in_the_wrong_encoding(file):
     file(AFFIXES, "de.aff")
     with pytest.raises(InputError, match="not in UTF-8"):
