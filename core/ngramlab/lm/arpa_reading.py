@@ -119,9 +119,8 @@ def _parse(rows: Rows, length: int, words: Interner) -> Grams:
     listed = len(words)
     ids = words.number(rows.strings(range(1, length + 1))).reshape(-1, length)
     if length > 1:
-        rows.check(
-            np.asarray((ids < listed).all(axis=1)), "a word of this line is not among the 1-grams"
-        )
+        are_listed = np.asarray((ids < listed).all(axis=1))
+        rows.check(are_listed, "a word of this line is not among the 1-grams")
     return Grams(ids, probability, backoff)
 
 

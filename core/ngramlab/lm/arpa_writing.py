@@ -136,9 +136,8 @@ def _unigrams(
     check_words(corpus.words.filter(listed[FIRST_WORD_ID:-1]))
     # Words that are only contexts come after the unknown word, which tells our reader so.
     known[[START_ID, -1]] = True
-    ids = np.append(np.flatnonzero(listed & known), np.flatnonzero(listed & ~known)).astype(
-        np.uint32
-    )
+    outcomes, only_contexts = np.flatnonzero(listed & known), np.flatnonzero(listed & ~known)
+    ids = np.append(outcomes, only_contexts).astype(np.uint32)
     backoff = training.summed(job, parts, "backoff")[ids].astype(np.int64)
     with printer.lines(stem) as lines:
         no_context = np.empty((1, 0), np.uint32), np.zeros(len(ids), np.intp)

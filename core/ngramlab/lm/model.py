@@ -105,14 +105,15 @@ class LanguageModel:
         if isinstance(ngrams, str):
             raise InputError("this is one text, not a list of n-grams", fix="write [text].")
         given: list[Any] = list(ngrams)
-        if not all(issubclass(kind, Sized) for kind in set(map(type, given))):
+        types = set(map(type, given))
+        if not all(issubclass(kind, Sized) for kind in types):
             raise InputError("an n-gram must be text or a list of words")
-        kinds = {issubclass(kind, str) for kind in set(map(type, given))}
-        if kinds == {True}:
+        text_types = {kind for kind in types if issubclass(kind, str)}
+        if given and types == text_types:
             lists = self._cut(given)
             ids, ends = ids_of(self.tree, self.rules, lists.flatten()), np.asarray(lists.offsets)
         else:
-            given = list(map(self._listed, given)) if True in kinds else given
+            given = list(map(self._listed, given)) if text_types else given
             ids = self._ids(list(chain.from_iterable(given)))
             ends = np.cumsum([0, *map(len, given)])
         if not np.diff(ends).all():

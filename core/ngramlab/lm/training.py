@@ -33,7 +33,7 @@ class Training:
     header: Header
 
     @classmethod
-    def of(cls, job: Job, corpus: Corpus, table: Table, smoother: Smoother, unknown: bool) -> Self:
+    def of(cls, job: Job, corpus: Corpus, table: Table, smoother: Smoother, reserve: bool) -> Self:
         levels = gather(job, table)
         header = Header(
             order=table.order,
@@ -42,7 +42,7 @@ class Training:
             rules=corpus.recorded_rules,
             smoothing=smoother.model_dump(mode="json"),
         )
-        fitted = fit(job, "fit", levels, smoother, reserve_unknown=unknown)
+        fitted = fit(job, "fit", levels, smoother, reserve_unknown=reserve)
         if table.order == 1:
             fitted.splitter.warnings.update(fitted.top_warnings)
         return cls(levels, fitted, header)

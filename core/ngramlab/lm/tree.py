@@ -88,7 +88,10 @@ class Tree:
 
 
 def surprisal(probability: Floats) -> Floats:
-    """Return bits: infinite for a probability of 0, and never -0."""
+    """Return bits: infinite for a probability of 0, and never -0.
+
+    Unlike ``model.arithmetic.surprisal`` it keeps NaN, which marks a context that was never seen.
+    """
     with np.errstate(divide="ignore"):
         logs = np.log2(probability)
     return np.subtract(0.0, logs, out=logs)
