@@ -1,7 +1,7 @@
 """Where long jobs say how far they are. Silent until a display is installed."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 Advance = Callable[[float], None]
 
@@ -31,10 +31,8 @@ def showing(display: Display) -> Iterator[None]:
         _displays.remove(display)
 
 
-@contextmanager
-def stage(title: str, total: float) -> Iterator[Advance]:
-    with _displays[-1].stage(title, total) as advance:
-        yield advance
+def stage(title: str, total: float) -> AbstractContextManager[Advance]:
+    return _displays[-1].stage(title, total)
 
 
 def note(text: str) -> None:
