@@ -13,12 +13,12 @@ import pyarrow as pa
 from pydantic import Field
 
 from ngramlab import progress
-from ngramlab.api.settings import Choice, File, Limits, as_list, as_resources, check_output
+from ngramlab.api.outputs import check_output
+from ngramlab.api.settings import Choice, File, Limits, as_list, as_resources
 from ngramlab.errors import InputError
-from ngramlab.experiment.correlations import comparing
-from ngramlab.experiment.direction import agreement
+from ngramlab.experiment.correlations import comparer
+from ngramlab.experiment.given_tables import read_rows
 from ngramlab.experiment.selection import blank_words, measured_by
-from ngramlab.experiment.values import rows_where
 from ngramlab.interfaces.language import Language
 from ngramlab.interfaces.words import Outcome
 from ngramlab.lazy import Floats, Ints
@@ -27,6 +27,7 @@ from ngramlab.report.findings import CORRELATIONS
 from ngramlab.spec.document import validated
 from ngramlab.spec.experiment import Statistics
 from ngramlab.spec.seed import Seed
+from ngramlab.stats.spearman import rho_or_zero
 from ngramlab.tables.settings import TableFormat
 from ngramlab.tables.table import Table
 from ngramlab.tables.writing import write_table
@@ -84,14 +85,7 @@ def correlate(
     is_file = isinstance(table, str | PathLike)
     if output is not None:
         check_output(output, [Path(table)] if is_file else [])
-    if is_file:
-        columns = [baseline, predictor, *(groups or ()), *(where or ())]
-        read = chosen.read_file(Path(table), columns, code_page=chosen.language.code_page)
-    else:
-        read = _from_memory(table)
-    read = rows_where(read, where or {})
-    if not len(read):
-        raise InputError("the table has no rows", file=read.file, fix="check that it was saved.")
+    read = read_rows(table, chosen, [baseline, predictor, *(groups or ())], chosen.language, where)
     if groups is None:  # Pooling the models of a per-word table would count each word twice.
         groups = [
             n for key in ("size", "model") if read.find(["model"]) and (n := read.find([key]))
@@ -108,7 +102,7 @@ def correlate(
     shared = {"experiment": name, "analysis": f"{predictor} against {baseline}", "outcome": outcome}
     rows = []
     with progress.stage("Bootstrapping the correlations", len(read)) as advance:
-        compare = comparing(chosen, chosen.seed, workers, advance)
+        compare = comparer(chosen, chosen.seed, workers, advance)
         for labels, own in parts:
             size = labels.pop(read.find(["size"]) or "", "full")
             model = ", ".join(labels.values()) or predictor
@@ -145,7 +139,7 @@ def _check_direction(
     elif baseline in meant:
         doubts += [(predictor, "the outcome", second, outcome)]
     for name, other, own, others in doubts:
-        if name in meant or name.lower() in _BITS or (rho := agreement(own, others)) >= 0:
+        if name in meant or name.lower() in _BITS or (rho := rho_or_zero(own, others)) >= 0:
             continue
         reverse = (
             "leave `negate` out for it"
@@ -159,14 +153,6 @@ def _check_direction(
             file=table.file,
             fix=f"{reverse}. If it is meant so, give `as_is: {name}`.",
         )
-
-
-def _from_memory(table: Any) -> Table:
-    try:
-        return Table(pa.table(table), "the table")
-    except (TypeError, ValueError) as error:
-        fix = "give a path, an Arrow table, a data frame or a mapping of equally long columns."
-        raise InputError(f"this is not a table: {error}", fix=fix) from None
 
 
 def _outcome(table: Table, name: str, language: Language) -> Floats:

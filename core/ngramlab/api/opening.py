@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ngramlab.api.outputs import refuse_among_inputs, refuse_to_replace
 from ngramlab.api.settings import (
     Documents,
     File,
@@ -17,8 +18,6 @@ from ngramlab.api.settings import (
     as_list,
     as_resources,
     checked_documents,
-    refuse_among_inputs,
-    refuse_to_replace,
     take_corpus,
 )
 from ngramlab.errors import InputError, did_you_mean

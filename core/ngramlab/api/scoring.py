@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ngramlab.api.opening import warn
+from ngramlab.api.outputs import check_output, refuse_among_inputs
 from ngramlab.api.settings import (
     Choice,
     Documents,
     File,
     Files,
     Limits,
+    as_list,
     as_resources,
-    check_output,
     checked_documents,
-    refuse_among_inputs,
     take_corpus,
 )
 from ngramlab.api.training import load_model
@@ -84,24 +84,16 @@ def score_stimuli(
     Rows that agree in the columns ``by`` are an item, across which the context runs. ``encoding``,
     ``separator``, ``quoting`` and ``sheet`` say how an ambiguous file was saved.
     """
+    from ngramlab.experiment.given_tables import read_rows
     from ngramlab.lm.stimuli import Start, score_table
-    from ngramlab.tables.table import Table
 
     if start not in get_args(Start):
         raise InputError(f"there is no start `{start}`", fix=did_you_mean(start, get_args(Start)))
-    form, by = (
-        validated(TableFormat, {"header": True, **saved_as}),
-        [by] if isinstance(by, str) else by,
-    )
+    form, by = validated(TableFormat, {"header": True, **saved_as}), as_list(by)
     if output is not None:
         check_output(output, _files(model, table))
     model = _model(model)
-    if isinstance(table, str | PathLike):
-        rows = form.read_file(Path(table), [text, *by], code_page=model.rules.language.code_page)
-    else:
-        rows = Table(pa.table(table), "the table")
-    if not len(rows):
-        raise InputError("the table has no rows", file=rows.file, fix="check that it was saved.")
+    rows = read_rows(table, form, [text, *by], model.rules.language)
     scored = score_table(model.tree, model.rules, rows, text, by, start)
     if output is not None:
         write_table(Path(output), scored)

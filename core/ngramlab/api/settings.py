@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fnmatch import fnmatch
 from os import PathLike
-from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 from ngramlab.errors import InputError
 from ngramlab.interfaces.component import Component, Settings
-from ngramlab.resources import Resources
 from ngramlab.spec.corpus import CorpusSpec
 from ngramlab.spec.document import validated
 from ngramlab.spec.model import Weighting
 from ngramlab.spec.seed import Seed
+
+if TYPE_CHECKING:
+    from ngramlab.resources import Resources
 
 File = str | PathLike[str]
 Files = File | Iterable[File]
@@ -22,7 +22,7 @@ Files = File | Iterable[File]
 Documents = Iterable[str] | Iterable[Sequence[str]]
 #: A component's name, a mapping of ``type`` and its settings, or the component itself.
 Choice = str | Mapping[str, Any] | Component
-Limits = Resources | Mapping[str, Any] | None
+Limits: TypeAlias = "Resources | Mapping[str, Any] | None"
 
 
 class CorpusSettings(TypedDict, total=False):
@@ -55,6 +55,8 @@ class _Seeded(Settings):
 
 def as_resources(given: Limits) -> Resources:
     """Validate the resources, among them the ``NGRAMLAB_*`` variables that fill in the rest."""
+    from ngramlab.resources import Resources
+
     return given if isinstance(given, Resources) else validated(Resources, given or {})
 
 
@@ -97,40 +99,3 @@ def _document(given: Any) -> Any:
             fix="give files as paths and not as `documents`, and drop missing values.",
         )
     return given
-
-
-def check_output(table: File, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, a table that cannot be written or that would replace an input."""
-    from ngramlab.tables.writing import check_table_path
-
-    check_table_path(path := Path(table))
-    refuse_to_replace(path, inputs)
-
-
-def refuse_among_inputs(output: File, paths: Iterable[Path]) -> None:
-    """Refuse an output that the next run would find in the input's folders or by its globs."""
-    if str(output) == "-":
-        return
-    target = Path(output).resolve()
-    for given in paths:
-        if given.exists():
-            inside = given.is_dir() and target.is_relative_to(given.resolve())
-        else:
-            inside = any(_matches(place, given.resolve()) for place in (target, *target.parents))
-        if inside:
-            raise InputError(
-                f"the output would lie within the input {given}, and be read as part of it",
-                file=output,
-                fix="put the output in another folder.",
-            )
-
-
-def _matches(place: Path, glob: Path) -> bool:
-    if "**" not in glob.parts:
-        return place.match(str(glob))
-    return fnmatch(place.as_posix(), glob.as_posix().replace("**/", "*"))
-
-
-def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
-        raise InputError("this is also an input", file=output, fix="give the output another name.")

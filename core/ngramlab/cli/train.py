@@ -74,7 +74,7 @@ def score(model: Path, paths: tuple[Path, ...], output: Path | None, **settings:
       ngramlab score novels.model held-out/ -o tokens.parquet
       ngramlab score novels.model stimuli.csv --text region --by item,condition -o scored.csv
     """
-    from ngramlab.api.settings import check_output
+    from ngramlab.api.outputs import check_output
 
     stimuli = settings.pop("stimuli", None)
     if stimuli and "text" not in stimuli:

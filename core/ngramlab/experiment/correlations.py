@@ -25,9 +25,7 @@ Row = dict[str, Any]
 Compare = Callable[[Floats, Mapping[str, tuple[Floats, Floats]]], dict[str, list[Row]]]
 
 
-def comparing(
-    statistics: Statistics, seed: int, workers: int, advance: progress.Advance
-) -> Compare:
+def comparer(statistics: Statistics, seed: int, workers: int, advance: progress.Advance) -> Compare:
     """Fix the statistics' settings. Each comparison advances by its words times its models."""
 
     def compare(outcome: Floats, models: Mapping[str, Any]) -> dict[str, list[Row]]:
@@ -64,7 +62,7 @@ def correlations(plan: Plan, scenarios: Sequence[Scenario], workers: int) -> pa.
         for words in {scenario.taken(top) for top in scenario.analysis.top}
     )
     with progress.stage("Bootstrapping the correlations", work) as advance:
-        compare = comparing(spec.statistics, spec.seed, workers, advance)
+        compare = comparer(spec.statistics, spec.seed, workers, advance)
         rows = [row for scenario in scenarios for row in _rows(plan, scenario, compare)]
     order = [
         (name, outcome, size, model)
@@ -94,16 +92,11 @@ def _rows(plan: Plan, scenario: Scenario, compare: Compare) -> Iterator[Row]:
                 with plan.document.locating("analyses", scenario.name):
                     by_words[words] = compare(values[:words], predictors)
             for model, rows in by_words[words].items():
-                ranking, settings = scenario.rankings[model], plan.models.get(model)
-                covered = ranking.values.count[
-                    sample.rows[scenario.complete(name, model, top)]
-                ].sum()
+                settings = plan.models.get(model)
                 own = {
                     "outcome": name,
                     "top": top,
-                    "coverage": int(covered) / ranking.values.tokens
-                    if ranking.values.tokens
-                    else None,
+                    "coverage": scenario.coverage(name, model, top),
                     "weighting": settings and settings.weighting,
                     "order": settings and settings.order,
                     "shuffled": bool(settings and settings.shuffled),

@@ -33,13 +33,16 @@ class Scenario:
         return len(self.sample.rows[:top])
 
     def complete(self, outcome: str, model: str, top: int | None = None) -> Ints:
-        """Return the positions in the sample of the words that have all three values."""
-        rows, ranking = self.sample.rows[:top], self.rankings[model]
-        missing = np.isnan(self.sample.outcomes[outcome][:top])
-        missing |= np.isnan(ranking.values.unigram_bits[rows]) | np.isnan(
-            ranking.values.context_bits[rows]
-        )
-        return np.flatnonzero(~missing)
+        """Return the positions in the sample of the words that have all three values, finite."""
+        rows, values = self.sample.rows[:top], self.rankings[model].values
+        has_bits = np.isfinite(values.unigram_bits[rows]) & np.isfinite(values.context_bits[rows])
+        return np.flatnonzero(has_bits & np.isfinite(self.sample.outcomes[outcome][:top]))
+
+    def coverage(self, outcome: str, model: str, top: int | None) -> float | None:
+        """Return the correlated words' share of the model's tokens, if their number is known."""
+        values = self.rankings[model].values
+        rows = self.sample.rows[self.complete(outcome, model, top)]
+        return int(values.count[rows].sum()) / values.tokens if values.tokens else None
 
     def table(self, model: str, positions: Ints | None = None) -> pa.Table:
         """Return a model's values for the sample's words: all, or those at these positions."""

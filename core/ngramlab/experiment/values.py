@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramlab.corpus.text_rules import TextRules
-from ngramlab.errors import InputError, did_you_mean
-from ngramlab.experiment.direction import agreement
+from ngramlab.errors import InputError
+from ngramlab.experiment.given_tables import read_rows
 from ngramlab.experiment.ranking import Columns, Ranking, Vocabulary
 from ngramlab.lazy import Bools, Floats, Ints
 from ngramlab.spec.models import ValuesSpec
-from ngramlab.tables.table import Table
+from ngramlab.stats.spearman import rho_or_zero
 
 #: The surprisal of the smallest probability that a float can hold.
 _MOST_BITS = 1074
@@ -58,12 +57,12 @@ class ValuesTable:
     def check_direction(self, count: Ints) -> None:
         """Refuse frequencies or probabilities in place of bits, which would reverse the verdict."""
         counts = np.where(count > 0, count, np.nan)
-        if self.unigram_bits is not None and agreement(self.unigram_bits, counts) > 0:
+        if self.unigram_bits is not None and rho_or_zero(self.unigram_bits, counts) > 0:
             cause = "`unigram_bits` rises with the counts, as frequencies and Zipf values do"
             raise InputError(cause, file=self.file, fix=_NO_UNIGRAMS)
         # True surprisals in context can rise somewhat with the counts, as under ML on little text.
         bits = self.context_bits[~np.isnan(self.context_bits + counts)]
-        if len(bits) >= 10 and agreement(self.context_bits, counts) > (bits.max() > 1) * 0.9:
+        if len(bits) >= 10 and rho_or_zero(self.context_bits, counts) > (bits.max() > 1) * 0.9:
             cause = "`context_bits` rises with the counts, as frequencies and probabilities do"
             raise InputError(cause, file=self.file, fix=_GIVE_BITS)
 
@@ -103,29 +102,10 @@ def _is_annotated(counted: Ranking) -> bool:
     return counted.vocabulary.annotations(counted.values.ids[:1]) is not None
 
 
-def rows_where(table: Table, where: Mapping[str, str]) -> Table:
-    """Keep the rows that have these values in these columns, with their lines."""
-    rows = np.arange(len(table))
-    for column, value in where.items():
-        cells = table.text(column).take(rows)
-        rows = rows[np.asarray(pc.equal(cells, value).fill_null(False))]
-        if not len(rows):
-            fix = did_you_mean(value, cells.drop_null().unique()[:30].to_pylist())
-            raise InputError(f"no row has `{value}` in `{column}`", file=table.file, fix=fix)
-    if not where:
-        return table
-    line_of = table.line_of
-    lines = None if line_of is None else lambda row: line_of(int(rows[row]))
-    return replace(table, arrow=table.arrow.take(rows), line_of=lines)
-
-
 def read_values(spec: ValuesSpec, rules: TextRules, *, has_corpus: bool) -> ValuesTable:
     """Read and check the table. It is held in memory."""
-    named = [spec.word, spec.context_bits, spec.count, spec.unigram_bits, *spec.where]
-    table = spec.read_file(spec.values, named, code_page=rules.language.code_page)
-    table = rows_where(table, spec.where)
-    if not len(table):
-        raise InputError("the table has no rows", file=table.file, fix="check that it was saved.")
+    named = [spec.word, spec.context_bits, spec.count, spec.unigram_bits]
+    table = read_rows(spec.values, spec, named, rules.language, spec.where)
 
     def refuse(wrong: Bools, cause: str, fix: str) -> None:
         if len(rows := np.flatnonzero(wrong)):

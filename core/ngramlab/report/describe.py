@@ -13,6 +13,7 @@ from ngramlab.lazy import Floats
 from ngramlab.report.findings import Agreement, Bins, SampleFacts
 from ngramlab.stats.optimality import optimality
 from ngramlab.stats.precision import DECIMALS
+from ngramlab.stats.spearman import centred_ranks
 
 HEAD_WORDS = 2000
 MOST_BINS = 20
@@ -64,7 +65,8 @@ def bins(predictor: Floats, outcome: Floats) -> Bins:
     finite = np.isfinite(predictor) & np.isfinite(outcome)
     predictor, outcome = predictor[finite], outcome[finite]
     wanted = min(MOST_BINS, max(1, len(predictor) // FEWEST_IN_BIN))
-    places = (_ranks(predictor) - 0.5) * wanted // max(1, len(predictor))
+    below = centred_ranks(predictor.round(DECIMALS)) + len(predictor) / 2
+    places = below * wanted // max(1, len(predictor))
     _, bin_of, sizes = np.unique(places, return_inverse=True, return_counts=True)
     means = np.bincount(bin_of, outcome) / sizes
     with np.errstate(invalid="ignore"):
@@ -124,7 +126,7 @@ def _pairs(
     ours: dict[str, Floats], theirs: dict[str, Floats]
 ) -> Iterator[tuple[tuple[str, str], int, float, Floats]]:
     bits = ours | theirs
-    centred = {name: _ranks(values) - (len(values) + 1) / 2 for name, values in bits.items()}
+    centred = {name: centred_ranks(values.round(DECIMALS)) for name, values in bits.items()}
     squares = {name: float(ranks @ ranks) for name, ranks in centred.items()}
     for number, first in enumerate(ours):
         for second in list(theirs)[number + 1 if ours is theirs else 0 :]:
@@ -132,12 +134,6 @@ def _pairs(
             rho = centred[first] @ centred[second] / scale if scale and count >= 3 else math.nan
             gaps = np.abs(bits[first] - bits[second])
             yield (first, second), count, float(np.clip(rho, -1, 1)), gaps
-
-
-def _ranks(values: Floats) -> Floats:
-    _, group, sizes = np.unique(values.round(DECIMALS), return_inverse=True, return_counts=True)
-    ranks: Floats = (np.cumsum(sizes) - (sizes - 1) / 2)[group]
-    return ranks
 
 
 def _floats(column: pa.ChunkedArray) -> Floats:

@@ -103,3 +103,10 @@ def test_correlate_keeps_the_models_of_a_word_table_apart():
     ]
     only = ngramlab.correlate(words, where={"model": "down"}, replications=0)
     assert only["model"].to_pylist() == ["down"] * 2
+
+
+@pytest.mark.parametrize("table", [3, {"region": ["a", "b"], "item": [1]}])
+def test_stimuli_that_are_no_table(table):
+    model = ngramlab.train(documents=WORKED, smoothing="witten-bell")
+    with pytest.raises(ngramlab.InputError, match="this is not a table"):
+        ngramlab.score_stimuli(model, table, text="region")

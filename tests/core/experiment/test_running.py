@@ -313,3 +313,17 @@ def test_compare_keeps_every_number(tmp_path):
         api.compare([tmp_path / "one"], second.folder)
     with pytest.raises(ngramlab.InputError, match="not the folder of a run"):
         api.compare([tmp_path])
+
+
+def test_a_word_with_infinite_bits_is_not_covered(tmp_path):
+    lines = [f"{'a' * i},{201 - i},{'inf' if i == 1 else i % 7}" for i in range(1, 201)]
+    (tmp_path / "v.csv").write_text("\n".join(["word,count,context_bits", *lines]))
+    spec = {
+        "models": {"theirs": {"values": tmp_path / "v.csv", "tokens": 30_000}},
+        "analyses": {"length": {"filters": []}},
+        "statistics": {"replications": 0},
+    }
+    results = ngramlab.run(spec, tmp_path / "results")
+    (row,), (sample,) = rows(results, kind="plain"), results.scores.to_pylist()
+    assert (row["words"], row["coverage"]) == (199, sum(range(200)) / 30_000)
+    assert (sample["words"], sample["without_outcome"]) == (199, 1)
