@@ -10,6 +10,8 @@ from ngramlab.cli import options
 from ngramlab.cli.display import show
 from ngramlab.cli.options import setting
 
+_BITS = ("unigram_bits", "context_bits")
+
 
 def _conditions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in condition for condition in given):
@@ -64,5 +66,8 @@ def correlate(output: Path | None, **settings: Any) -> None:
         from ngramlab.report.terminal import correlation_table
         from ngramlab.report.verdict import verdict_sentence
 
-        show(correlation_table(correlations))
-        show(verdict_sentence(correlations))
+        # A user's own columns need not be frequency and surprisal, so the verdict names them.
+        given = settings.get("baseline", _BITS[0]), settings.get("predictor", _BITS[1])
+        columns = None if given == _BITS else given
+        show(correlation_table(correlations, columns))
+        show(verdict_sentence(correlations, columns))

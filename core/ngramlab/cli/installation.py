@@ -8,7 +8,7 @@ import click
 
 from ngramlab.cli.display import show_table
 from ngramlab.cli.lazy_group import LazyGroup
-from ngramlab.cli.options import cache_dir_option, output_option, plugin_option
+from ngramlab.cli.options import cache_dir_option, output_option, plugin_option_without_arrow
 
 
 @click.group(cls=LazyGroup, modules={"check": "plugin_authors", "new": "plugin_authors"})
@@ -23,7 +23,7 @@ def plugins() -> None:
 
 @plugins.command("list")
 @click.argument("kind", required=False)
-@plugin_option
+@plugin_option_without_arrow
 def list_plugins(kind: str | None) -> None:
     """List the installed components: all, or those of one KIND.
 
@@ -53,7 +53,7 @@ def list_plugins(kind: str | None) -> None:
 
 @click.command()
 @output_option("The file to write.  [default: standard output]", metavar="FILE")
-@plugin_option
+@plugin_option_without_arrow
 def schema(output: Path | None) -> None:
     """Print the spec's JSON Schema, with all installed plugins.
 

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import click
 
+from ngramlab.cli.startup import load_arrow, load_plugins
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Command], Command]
 
@@ -60,11 +62,22 @@ def _together(*decorators: Decorator[Any]) -> Decorator[Any]:
     return decorate
 
 
-def _load_plugins(ctx: click.Context, _: click.Parameter, files: tuple[Path, ...]) -> None:
-    if not ctx.resilient_parsing:
-        from ngramlab.cli.startup import start
+def _plugin_option(*, uses_arrow: bool) -> Decorator[Any]:
+    def start(ctx: click.Context, _: click.Parameter, files: tuple[Path, ...]) -> None:
+        if not ctx.resilient_parsing:
+            load_plugins(files)
+            if uses_arrow:
+                load_arrow()
 
-        start(files)
+    return click.option(
+        "--plugin",
+        type=PATH,
+        metavar="FILE.py",
+        multiple=True,
+        expose_value=False,
+        callback=start,
+        help="Load a one-file plugin. Repeatable.",
+    )
 
 
 def output_option(help: str, *, metavar: str, required: bool = False) -> Decorator[Any]:
@@ -75,15 +88,9 @@ def output_option(help: str, *, metavar: str, required: bool = False) -> Decorat
 #: Passed as ``paths``. It may be empty, as a reader may bring its own corpus.
 inputs_argument = click.argument("paths", nargs=-1, type=PATH, metavar="INPUT...")
 
-plugin_option = click.option(
-    "--plugin",
-    type=PATH,
-    metavar="FILE.py",
-    multiple=True,
-    expose_value=False,
-    callback=_load_plugins,
-    help="Load a one-file plugin. Repeatable.",
-)
+plugin_option = _plugin_option(uses_arrow=True)
+#: For the commands that only describe components.
+plugin_option_without_arrow = _plugin_option(uses_arrow=False)
 seed_option = setting("--seed", type=int, help="Seeds all that is random.  [default: 1]")
 reader_option = setting(
     "--reader",

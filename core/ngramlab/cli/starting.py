@@ -7,7 +7,7 @@ import click
 
 from ngramlab import api
 from ngramlab.cli.experiments import show_results
-from ngramlab.cli.options import output_option, plugin_option, resource_options
+from ngramlab.cli.options import output_option, plugin_option_without_arrow, resource_options
 
 
 @click.command()
@@ -32,7 +32,7 @@ def demo(output: Path | None, **settings: Any) -> None:
 @click.command()
 @click.argument("template", type=click.Choice(["first-corpus", "paper"]), default="first-corpus")
 @output_option("The spec to write.  [default: experiment.yaml]", metavar="FILE")
-@plugin_option
+@plugin_option_without_arrow
 def init(template: str, output: Path | None) -> None:
     """Write a commented spec to start from.
 

@@ -1,20 +1,24 @@
-"""What every command that does any work needs first."""
+"""What a command needs before it does any work."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
-import pyarrow as pa
 
+from ngramlab.lazy import pa
 from ngramlab.probing import hidden
-from ngramlab.registry import installed, load_plugin
 
 
-def start(plugin_files: Iterable[Path]) -> None:
+def load_plugins(files: Iterable[Path]) -> None:
+    from ngramlab.registry import installed, load_plugin
+
     for origin, why in installed().broken.items():
         click.echo(f"warning: the plugin {origin} did not load: {why}", err=True)
-    for file in plugin_files:
+    for file in files:
         load_plugin(file)
+
+
+def load_arrow() -> None:
     # Arrow looks for pandas once, when it makes its first array, and the import would take longer
     # than a small job. A plugin can still import pandas.
     with hidden("pandas"):

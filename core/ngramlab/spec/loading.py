@@ -17,7 +17,6 @@ from ngramlab.registry import installed
 from ngramlab.spec.document import Document
 from ngramlab.spec.experiment import Spec
 from ngramlab.spec.yaml_text import parse_yaml
-from ngramlab.tables.decoding import read_text
 
 MAX_SPEC_BYTES = 1_000_000
 SpecSource = str | PathLike[str] | Mapping[str, Any] | Spec
@@ -42,6 +41,8 @@ def _read(file: Path) -> Document:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:  # Only then is the tables' decoder worth its import.
+        from ngramlab.tables.decoding import read_text
+
         text = read_text(Source(file, size), _code_page(data))
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
     parsed = parse_yaml(text, file)

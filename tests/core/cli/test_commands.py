@@ -46,7 +46,9 @@ def imported_by(*arguments):
 def test_commands_import_only_what_they_need(tmp_path):
     assert not imported_by("--help") & {"numpy", "pydantic", "rich", "pluggy"}
     heavy = {"matplotlib", "jinja2", "rich", "scipy.stats", "simplemma", "lxml", "bs4"}
-    assert not imported_by("check", write_experiment(tmp_path)) & (heavy | {"numba", "pandas"})
+    unused = {"numba", "pandas", "platformdirs", "ngramlab.tables.decoding"}
+    assert not imported_by("check", write_experiment(tmp_path)) & (heavy | unused)
+    assert not imported_by("schema") & {"numpy", "pyarrow"}
     words = imported_by("words", "a.txt", "--tokenizer", "whitespace", "-o", "w.parquet")
     assert not words & (heavy | {"ruamel.yaml", "pandas"})
 
@@ -77,6 +79,14 @@ def test_correlate_reads_a_spreadsheets_table(tmp_path):
     result = command("correlate", "t.csv", *columns, "-o", "out.tsv")
     assert "For " in result.stdout
     assert "\t0.42727272" in (tmp_path / "out.tsv").read_text()
+
+
+def test_correlate_names_the_users_columns_in_its_verdict(tmp_path):
+    # Age ranks the words as the outcome does, and the other column has little to do with it.
+    rows = [f"{i},{i + i % 2 * 1.5},{i * 37 % 61 + i / 9}" for i in range(60)]
+    (tmp_path / "t.csv").write_text("\n".join(["y,age,gpt2", *rows]))
+    flags = ["--outcome", "y", "--baseline", "age", "--predictor", "gpt2", "--replications", 200]
+    assert "favour ‘age’ over ‘gpt2’" in command("correlate", "t.csv", *flags).stdout
 
 
 def test_from_init_to_a_report(tmp_path):
