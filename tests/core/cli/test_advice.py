@@ -1,5 +1,6 @@
 """Slips that would pass unnoticed, and advice that works as it is printed."""
 
+import ast
 import re
 import shlex
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import ngramlab
+import ngramlab_plugins
+from ngramlab.cli import advice
 from support.experiments import command
 
 LENGTH, FREQ, BITS = [2, 3, 4, 5, 6], [900, 80, 70, 6, 5], [2, 1, 3, 5, 4]
@@ -116,6 +119,19 @@ def test_commands_name_their_flags(line, said):
     message = refused(line)
     assert said in message
     assert "a spec" not in message
+
+
+def test_the_library_still_says_what_the_commands_reword():
+    said = [
+        node.value
+        for package in (ngramlab, ngramlab_plugins)
+        for file in Path(package.__file__).parent.rglob("*.py")
+        if not file.samefile(advice.__file__)
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    sought = [*map(re.escape, advice._PHRASES), advice._OF_READER, advice._NAMED]
+    assert [one for one in sought if not any(re.search(one, text) for text in said)] == []
 
 
 def test_stimuli_without_their_column():
