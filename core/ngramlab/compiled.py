@@ -9,6 +9,7 @@ from numba.core import cgutils, event, types
 from numba.extending import intrinsic
 
 from ngramlab import progress
+from ngramlab.lazy import Array
 from ngramlab.probing import hidden
 
 # numba would import all of scipy.linalg, which takes longer than a small job, to learn whether its
@@ -28,6 +29,13 @@ def kernel(function: Function) -> Function:
     """
     compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     return cast(Function, compile_(function))
+
+
+def read_only(array: Array) -> Array:
+    """numba compiles separately for writable arrays; this gives a kernel one kind."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -61,20 +69,28 @@ def _trailing_zeros(_: Any, bits: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
-def _spaces_among_64(_: Any, array: Any, index: Any) -> Any:
+def _within_among_64(_: Any, array: Any, index: Any, lowest: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), 64)
+
+        def repeated(number: Any) -> Any:
+            one = builder.insert_element(
+                vector(None), builder.trunc(number, vector.element), _INT32(0)
+            )
+            return builder.shuffle_vector(one, one, ir.VectorType(_INT32, 64)(None))
+
         address = _address(context, builder, signature, arguments)
         data = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
-        blank = builder.icmp_unsigned("==", data, vector([32] * 64))
-        control = builder.icmp_unsigned("<", builder.sub(data, vector([9] * 64)), vector([5] * 64))
-        return builder.bitcast(builder.or_(blank, control), ir.IntType(64))
+        above = builder.sub(data, repeated(arguments[2]))
+        within = builder.icmp_unsigned("<", above, repeated(arguments[3]))
+        return builder.bitcast(within, ir.IntType(64))
 
-    return types.uint64(array, types.intp), emit
+    return types.uint64(array, types.intp, types.intp, types.intp), emit
 
 
-#: A bit for each of the 64 bytes from ``array[index]`` on, set if it is ASCII white space.
-spaces_among_64: Callable[[Any, int], Any] = intrinsic(_spaces_among_64)
+#: ``within_among_64(array, index, lowest, values)`` has a bit for each of the 64 bytes from
+#: ``array[index]`` on, set if it is one of so many values from the lowest up.
+within_among_64: Callable[[Any, int, int, int], Any] = intrinsic(_within_among_64)
 #: The eight bytes from ``array[index]`` on, little-endian. All eight must lie in the array.
 load_eight: Callable[[Any, int], Any] = intrinsic(_load_eight)
 #: Start fetching the element at a flat index into the processor's cache.

@@ -39,8 +39,10 @@ def lemmas(reader, paths):
     """Return all rows of form, lemma and whether it is a cardinal."""
     reader, sources = settled(reader, paths)
     found = [b.lemmas for s in sources for b in _batches(reader, s, 1 << 30, 1 << 20) if b.lemmas]
-    columns = ((f.forms.to_pylist(), f.lemmas.to_pylist(), f.cardinal.tolist()) for f in found)
-    return [row for part in columns for row in zip(*part, strict=True)]
+    columns = (
+        (f.forms.to_pylist(), f.lemmas.to_pylist(), f.cardinal.tolist(), f.repeats) for f in found
+    )
+    return [tuple(row) for part in columns for *row, n in zip(*part, strict=True) for _ in range(n)]
 
 
 def ngrams(reader, paths, piece=1 << 30, block=1 << 20):

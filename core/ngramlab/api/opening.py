@@ -70,7 +70,7 @@ def opened(
     from ngramlab.engine.engine import Engine
 
     with Engine(limits) as engine:
-        corpus = engine.read(spec, seed=seed, documents=texts, models=each)
+        corpus = engine.read(spec, seed, texts, each, inputs)
         warn(corpus_warnings(corpus))
         yield engine, corpus, models
 

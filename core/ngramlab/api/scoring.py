@@ -132,7 +132,7 @@ def _scorer(
     if output is not None:
         check_output(output, [*files, *inputs.files])
     with Engine(limits) as engine:
-        corpus = engine.read(spec, documents=texts)
+        corpus = engine.read(spec, documents=texts, resolved=inputs)
         warn([*inputs.warnings, *corpus.warnings])
         scorer = Scorer(model.tree, corpus, engine.workshop.budget)
         yield scorer

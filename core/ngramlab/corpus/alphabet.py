@@ -4,8 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramlab.compiled import kernel
-from ngramlab.corpus.interning import read_only
+from ngramlab.compiled import kernel, read_only
 from ngramlab.lazy import Array
 from ngramlab.storage.sorting import sort_rows
 from ngramlab.strings import buffers

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ngramlab.compiled import kernel, spaces_among_64, trailing_zeros
-from ngramlab.corpus.interning import read_only
+from ngramlab.compiled import kernel, read_only, trailing_zeros, within_among_64
 from ngramlab.interfaces.reader import Texts
 from ngramlab.lazy import Array
 
@@ -49,7 +48,7 @@ def _cut(data: Array, edges: Array, bounds: Array) -> int:
     for part in range(len(edges) - 1):
         start, stop, was_space = edges[part], edges[part + 1], one
         while start + 64 <= stop:
-            spaces = spaces_among_64(data, start)
+            spaces = within_among_64(data, start, 32, 1) | within_among_64(data, start, 9, 5)
             changes = spaces ^ (spaces << one | was_space)
             while changes:
                 bounds[filled] = start + trailing_zeros(changes)

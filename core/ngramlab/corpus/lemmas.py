@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.interfaces.reader import Lemmas
+from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside
 from ngramlab.strings import as_strings, buffers, from_buffers
@@ -29,7 +29,9 @@ class LemmaCollector:
 
     def add(self, rows: Lemmas | None) -> None:
         if rows is not None:
-            votes = np.where(rows.cardinal, 1.0, -1.0)
+            votes = np.where(rows.cardinal, 1.0, -1.0) * (
+                1 if rows.repeats is None else rows.repeats
+            )
             self.add_votes(rows.forms, as_strings(rows.lemmas).fill_null(""), votes)
 
     def add_votes(self, forms: pa.Array, lemmas: pa.Array, votes: Array) -> None:

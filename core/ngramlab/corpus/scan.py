@@ -1,6 +1,6 @@
 """Reads the corpus in pieces, in parallel, into segments."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -30,15 +30,37 @@ _KINDS = {"texts": Texts, "tokens": Tokens, "counts": Counts}
 _DOCUMENTS_AT_ONCE = 2000
 
 
-def share_out(
-    reader: Reader, sources: Sequence[Source], piece_bytes: int, *, may_split: bool = True
+def run_on_shares(
+    job: Job,
+    title: str,
+    name: str,
+    task: Callable[[Reader, TextRules, Budget, Share, Path], dict[str, Any]],
+    reader: Reader,
+    rules: TextRules,
+    folds: Sequence[Sequence[Source]],
+) -> list[dict[str, Any]]:
+    """Run a task on each share of the files, and return the results, each with its ``fold``."""
+    piece_bytes = job.budget.piece_bytes(sum(source.size for fold in folds for source in fold))
+    planned = [
+        (fold, partial(task, reader, rules, job.budget, share), size)
+        for fold, sources in enumerate(folds)
+        for share, size in zip(*_share_out(reader, rules, sources, piece_bytes), strict=True)
+    ]
+    numbers, tasks, sizes = zip(*planned, strict=True)
+    results = job.run(title, name, tasks, weights=sizes)
+    return [result | {"fold": fold} for fold, result in zip(numbers, results, strict=True)]
+
+
+def _share_out(
+    reader: Reader, rules: TextRules, sources: Sequence[Source], piece_bytes: int
 ) -> tuple[list[Share], list[int]]:
     """Cut large files and gather small ones; return the shares in order, and their bytes."""
     shares: list[Share] = []
     sizes: list[int] = []
     for source in sources:
         with reader.blamed():
-            pieces = reader.split(source, piece_bytes) if may_split else [Piece(source)]
+            is_whole = _needs_documents(reader, rules)
+            pieces = [Piece(source)] if is_whole else reader.split(source, piece_bytes)
         for number, piece in enumerate(pieces, 1):
             size = source.size // len(pieces)
             if not shares or sizes[-1] + size > piece_bytes * 5 // 4:
@@ -64,8 +86,11 @@ def batches_of(reader: Reader, piece: Piece) -> Iterator[Any]:
 def batches_to_scan(reader: Reader, rules: TextRules, piece: Piece) -> Iterator[Any]:
     """Yield a piece's batches, tokenised already if the tokeniser needs whole documents."""
     batches = batches_of(reader, piece)
-    is_whole = reader.yields == "texts" and rules.cutter.needs_documents
-    return as_tokens(batches, rules) if is_whole else batches
+    return as_tokens(batches, rules) if _needs_documents(reader, rules) else batches
+
+
+def _needs_documents(reader: Reader, rules: TextRules) -> bool:
+    return reader.yields == "texts" and rules.cutter.needs_documents
 
 
 def _problem_with(batch: Any) -> str | None:
@@ -82,7 +107,13 @@ def _problem_with(batch: Any) -> str | None:
     ends = np.asarray(batch.ends)
     if len(ends) and (ends[0] < 0 or ends[-1] > length or (ends[1:] < ends[:-1]).any()):
         return "yielded document ends that do not ascend within the batch"
-    return "yielded a null token" if isinstance(batch, Tokens) and batch.forms.null_count else None
+    if isinstance(batch, Tokens):
+        forms = batch.forms
+        if forms.null_count or (
+            isinstance(forms, pa.DictionaryArray) and forms.dictionary.null_count
+        ):
+            return "yielded a null token"
+    return None
 
 
 def _scan(reader: Reader, rules: TextRules, budget: Budget, share: Share, stem: Path) -> Any:
@@ -100,18 +131,7 @@ def scan_files(
     job: Job, reader: Reader, rules: TextRules, folds: Sequence[Sequence[Source]]
 ) -> list[dict[str, Any]]:
     """Return each task's ``fold``, and the names of its ``segments`` and ``lemmas``."""
-    piece_bytes = job.budget.piece_bytes(sum(source.size for fold in folds for source in fold))
-    may_split = reader.yields != "texts" or not rules.cutter.needs_documents
-    planned = [
-        (fold, partial(_scan, reader, rules, job.budget, share), size)
-        for fold, sources in enumerate(folds)
-        for share, size in zip(
-            *share_out(reader, sources, piece_bytes, may_split=may_split), strict=True
-        )
-    ]
-    numbers, tasks, sizes = zip(*planned, strict=True)
-    results = job.run("Reading", "scan", tasks, weights=sizes)
-    return [result | {"fold": fold} for fold, result in zip(numbers, results, strict=True)]
+    return run_on_shares(job, "Reading", "scan", _scan, reader, rules, folds)
 
 
 def scan_documents(job: Job, documents: Documents, rules: TextRules) -> list[dict[str, Any]]:

@@ -3,18 +3,19 @@
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from ngramlab.compiled import kernel
 from ngramlab.corpus.chunking import windows_of_chunks
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.tokenizing import tokenize_chunks
 from ngramlab.interfaces.reader import END, START, Counts, Texts, Tokens
+from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayWriter, beside
 from ngramlab.storage.budget import Budget
-from ngramlab.strings import as_strings, buffers
+from ngramlab.strings import buffers
 
 _NO_ENDS, _AT_START = np.empty(0, np.int64), np.zeros(1, np.int64)
 
@@ -45,17 +46,30 @@ class SegmentWriter:
             self._pool(batch, stated=True)
         elif isinstance(batch, Tokens):
             ends = np.asarray(batch.ends, np.int64)
-            self._append(self._strings.number(batch.forms), ends, np.ones(len(ends), np.bool_))
+            self._append(self._number(batch.forms), ends, np.ones(len(ends), np.bool_))
         else:
             if self._ids and self._ids[0].shape[1] != batch.ids.shape[1]:
                 self._write()  # A segment has one order; the mixture is refused later.
-            # Rows without forms come only from a sample, whose ids are of no interest.
-            forms = as_strings([]) if batch.forms is None else batch.forms
-            ids = np.empty(len(forms) + 2, np.uint32)
-            ids[:-2] = self._strings.number(forms) + FIRST_WORD_ID
-            ids[[START, END]] = START_ID, END_ID
+            if batch.forms is None:  # Only in a sample, whose ids are of no interest.
+                ids = np.zeros(batch.ids.shape, np.uint32)
+            else:
+                ids = self._number_chosen(batch.forms, batch.ids, FIRST_WORD_ID)
             self._counts.append(np.asarray(batch.counts, np.int64))
-            self._append(ids[np.minimum(batch.ids, len(forms) - 1)], _NO_ENDS, _NO_ENDS > 0)
+            self._append(ids, _NO_ENDS, _NO_ENDS > 0)
+
+    def _number(self, forms: pa.Array) -> Array:
+        if isinstance(forms, pa.DictionaryArray):
+            return self._number_chosen(forms.dictionary, np.asarray(forms.indices), 0)
+        return self._strings.number(forms)
+
+    def _number_chosen(self, forms: pa.Array, chosen: Array, first_id: int) -> Array:
+        """Number the forms at these indices, or markers. No other form enters the vocabulary."""
+        ids, is_used = np.empty(len(forms) + 2, np.uint32), np.zeros(len(forms) + 2, np.bool_)
+        is_used[chosen] = True
+        used = np.flatnonzero(is_used[:-2])
+        ids[used] = self._strings.number(forms.take(used)) + first_id
+        ids[[START, END]] = START_ID, END_ID
+        return ids.take(chosen)
 
     def end_file(self) -> None:
         if self._pooled:

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from ngramlab.compiled import kernel
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.interfaces.reader import Texts, Tokens
+from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.strings import as_strings
 

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from ngramlab.corpus.alphabet import alphabetical_order
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.markers import FIRST_WORD_ID
+from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside, save
 from ngramlab.storage.budget import Budget

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ngramlab.corpus.alphabet import alphabetical_order
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.lemmas import LemmaCollector
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
-from ngramlab.corpus.scan import Share, batches_of, share_out
+from ngramlab.corpus.scan import Share, batches_of, run_on_shares
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.vocabulary import corpus_ids, save_vocabulary
 from ngramlab.counts.rows import add_valid_rows, by_fold
@@ -20,12 +18,14 @@ from ngramlab.errors import InputError
 from ngramlab.files.blocks import line_number
 from ngramlab.files.sources import Piece, Source
 from ngramlab.interfaces.reader import Counts, Key, Reader
+from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.spec.model import MAX_ORDER
 from ngramlab.storage.arrays import ArrayFile, beside, save
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
-from ngramlab.storage.runs import Sorter
+from ngramlab.storage.merging import joined
+from ngramlab.storage.runs import Sorter, level_for
 from ngramlab.storage.tasks import Job
 
 #: The task that reads the key. Its table is kept, so that a damaged fold can be read again alone.
@@ -49,8 +49,10 @@ def _one_order(orders: set[int]) -> int:
     return order
 
 
-def _sort_segments(paths: Sequence[Path], layout: Layout, budget: Budget, stem: Path) -> list[str]:
-    sorter = Sorter(stem, layout, budget)
+def _sort_segments(
+    paths: Sequence[Path], layout: Layout, budget: Budget, level: int | None, stem: Path
+) -> list[str]:
+    sorter = Sorter(stem, layout, budget, level=level)
     for path in paths:
         ids = np.concatenate([np.array([START_ID, END_ID], np.uint32), corpus_ids(path)])
         segment = ArrayFile(path)
@@ -61,9 +63,13 @@ def _sort_segments(paths: Sequence[Path], layout: Layout, budget: Budget, stem: 
 def count_segments(job: Job, scans: Sequence[Any], ids: int, folds: int) -> dict[str, Any]:
     """Return the ``order`` and each fold's ``runs``."""
     shares = [job.paths(scan["segments"]) for scan in scans]
-    files = (ArrayFile(path) for share in shares for path in share)
-    order = job.step("order", lambda _: _one_order({file.shape("ids")[1] for file in files}))
-    tasks = [partial(_sort_segments, share, Layout(order, ids), job.budget) for share in shares]
+    shapes = job.step(
+        "shapes", lambda _: [ArrayFile(path).shape("ids") for share in shares for path in share]
+    )
+    order = _one_order({columns for _, columns in shapes})
+    layout = Layout(order, ids)
+    level = level_for(sum(rows for rows, _ in shapes), layout, job.budget)
+    tasks = [partial(_sort_segments, share, layout, job.budget, level) for share in shares]
     names = job.run("Sorting counts", "count", tasks)
     return {"order": order, "runs": by_fold(folds, [scan["fold"] for scan in scans], names)}
 
@@ -121,7 +127,7 @@ def _look_up(table: Array, origin: int, batch: Counts, piece: Piece) -> Array:
 
 
 def _sort_numbered(
-    reader: Reader, rules: TextRules, ids: int, budget: Budget, share: Share, stem: Path
+    ids: int, reader: Reader, rules: TextRules, budget: Budget, share: Share, stem: Path
 ) -> dict[str, Any]:
     key = ArrayFile(stem.with_name(f"{KEY}.table"))
     table, lemmas = key.shared("ids"), LemmaCollector(rules)
@@ -135,7 +141,11 @@ def _sort_numbered(
                 columns = list(_look_up(table, key.note, batch, piece))
                 add_valid_rows(sorters[order], columns, batch.counts)
             lemmas.add(batch.lemmas)
-    runs = [name for sorter in sorters.values() for name in sorter.finish()]
+    runs = [
+        name
+        for order, sorter in sorters.items()
+        for name in joined(stem, sorter.finish(), Layout(order, ids), budget)
+    ]
     return {"orders": list(sorters), "runs": runs, "lemmas": lemmas.save(stem)}
 
 
@@ -143,14 +153,10 @@ def count_numbered(
     job: Job, reader: Reader, rules: TextRules, ids: int, folds: Sequence[Sequence[Source]]
 ) -> dict[str, Any]:
     """Sort the rows as they are read. Return ``order``, each fold's ``runs``, and ``lemmas``."""
-    piece_bytes = job.budget.piece_bytes(sum(source.size for source in chain(*folds)))
-    planned = [
-        (fold, partial(_sort_numbered, reader, rules, ids, job.budget, share), size)
-        for fold, sources in enumerate(folds)
-        for share, size in zip(*share_out(reader, sources, piece_bytes), strict=True)
-    ]
-    owners, tasks, sizes = zip(*planned, strict=True)
-    results = job.run("Reading counts", "count", tasks, weights=sizes)
+    results = run_on_shares(
+        job, "Reading counts", "count", partial(_sort_numbered, ids), reader, rules, folds
+    )
+    owners = [result["fold"] for result in results]
     return {
         "order": _one_order({order for result in results for order in result["orders"]}),
         "runs": by_fold(len(folds), owners, [result["runs"] for result in results]),

@@ -9,12 +9,10 @@ from ngramlab.corpus.stream import Stream
 from ngramlab.counts.rows import by_fold, key_columns
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
-from ngramlab.storage.runs import QUICK, Sorter
+from ngramlab.storage.runs import Sorter, level_for
 from ngramlab.storage.tasks import Job
 
 _WORTH_A_TASK = 1 << 18
-#: Coding runs costs a sixth of a job, so those of a corpus up to this many blocks stay raw.
-_RAW_BLOCKS = 1024
 
 
 def _count(
@@ -39,7 +37,7 @@ def count_text(
     budget, total = job.budget, sum(map(len, streams))
     rounds = -(-total // (budget.workers * Sorter.capacity(layout.width, budget.sort_bytes)))
     share = max(-(-total // (budget.workers * rounds)), min(_WORTH_A_TASK, budget.segment_tokens))
-    level = None if total * layout.width <= _RAW_BLOCKS * budget.block_rows else QUICK
+    level = level_for(total, layout, budget)
     planned = []
     for fold, stream in enumerate(streams):
         parts = -(-len(stream) // share)

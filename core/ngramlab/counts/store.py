@@ -10,13 +10,13 @@ import numpy as np
 
 from ngramlab.corpus.alphabet import alphabetical_order
 from ngramlab.corpus.corpus import Corpus
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.manifest import Manifest
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
 from ngramlab.corpus.vocabulary import VOCABULARY, load_words, save_vocabulary
 from ngramlab.counts.recount import SourceRun, recount
 from ngramlab.counts.rows import CountedFolds
 from ngramlab.errors import DamagedError
+from ngramlab.interning import Interner
 from ngramlab.storage.arrays import ArrayFile, beside, save
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout

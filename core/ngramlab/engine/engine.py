@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from ngramlab import progress
 from ngramlab.corpus.corpus import Corpus
-from ngramlab.corpus.inputs import resolve
+from ngramlab.corpus.inputs import Inputs, resolve
 from ngramlab.corpus.markers import FIRST_WORD_ID
 from ngramlab.corpus.scan import Documents
 from ngramlab.corpus.vocabulary import VOCABULARY
@@ -77,15 +77,17 @@ class Engine:
         seed: int = 1,
         documents: Documents | None = None,
         models: Iterable[ModelSpec] = (),
+        resolved: Inputs | None = None,
     ) -> Corpus:
         """Read the spec's files, or else documents from memory, which are not cached.
 
-        ``models`` are those to come, which decide whether the disk will do.
+        ``models`` are those to come, which decide whether the disk will do. ``resolved`` spares
+        looking through the files again, if that was just done.
         """
         if documents is not None:
             self.workshop.cache.keep_nothing()
             return reading.read_documents(self.workshop, spec, documents, seed, uuid4().hex)
-        inputs = resolve(spec)
+        inputs = resolved or resolve(spec)
         key = reading.corpus_key(spec, inputs, seed)
         if not self.workshop.cache.has(f"corpus-{key}"):
             check_disk(self.workshop, inputs, list(models))

@@ -10,13 +10,13 @@ from uuid import uuid4
 import numpy as np
 
 from ngramlab.corpus.inputs import Inputs
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.scan import batches_to_scan
 from ngramlab.corpus.segments import SegmentWriter
 from ngramlab.corpus.vocabulary import load_words
 from ngramlab.errors import InputError
 from ngramlab.files.sources import Piece, Source
 from ngramlab.interfaces.reader import Reader
+from ngramlab.interning import Interner
 from ngramlab.model.levels import SPOOLED_TOP_BLOCKS
 from ngramlab.model.weighting import needs_context_probability
 from ngramlab.spec.model import ModelSpec

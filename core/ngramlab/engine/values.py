@@ -11,13 +11,12 @@ import numpy as np
 from ngramlab.corpus.corpus import Corpus
 from ngramlab.corpus.markers import END_ID
 from ngramlab.engine.reading import counts_for, counts_key
-from ngramlab.errors import InputError
 from ngramlab.lazy import Array, Floats
-from ngramlab.model.levels import FREQUENT, Levels, gather
+from ngramlab.model.levels import Levels, gather
 from ngramlab.model.measures import Measured, measure
 from ngramlab.model.table import Table
 from ngramlab.model.weighting import needs_context_probability
-from ngramlab.spec.model import ModelSpec
+from ngramlab.spec.model import FREQUENT, ModelSpec
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter
 from ngramlab.storage.cache import Entry
 from ngramlab.storage.fingerprints import digest
@@ -67,9 +66,7 @@ def word_values(
     workshop: Workshop, corpus: Corpus, models: Mapping[str, ModelSpec], folds: int
 ) -> dict[str, WordValues]:
     for model in models.values():
-        if model.held_out >= folds:
-            cause = f"`held_out` is {model.held_out}, which leaves none of {folds} folds to fit"
-            raise InputError(cause, fix="give the corpus more `folds`, or hold out fewer.")
+        model.check_folds(folds)
     names = {
         name: f"values-{digest(counts_key(corpus, m), folds, m)}" for name, m in models.items()
     }

@@ -78,7 +78,9 @@ def _measure(
 
     engine = stack.enter_context(Engine(resources))
     with plan.document.locating("corpus"):
-        corpus = engine.read(plan.spec.corpus, plan.spec.seed, documents, plan.models.values())
+        corpus = engine.read(
+            plan.spec.corpus, plan.spec.seed, documents, plan.models.values(), plan.inputs
+        )
     return measure(plan, engine, corpus)
 
 

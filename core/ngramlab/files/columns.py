@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 from ngramlab.errors import InputError
-from ngramlab.lazy import Bools, Ints, np, pa, pc
+from ngramlab.lazy import Bools, Ints, np, pa
 from ngramlab.strings import as_strings, buffers, from_buffers
 
 if TYPE_CHECKING:
     from ngramlab.files.blocks import Block
 
 _LINE_FEED = ord("\n")
+#: Pairs of a first and a last column.
+Spans = Sequence[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Rows:
 
     @classmethod
     def _cut(cls, block: Block, data: Ints, separators: str, runs: bool) -> Self:
-        from ngramlab.files.columns_kernels import cut
+        from ngramlab.files.columns_kernels import cut, mark
 
         if len(data) and data[-1] != _LINE_FEED:
             data = np.append(data, np.uint8(_LINE_FEED))
@@ -56,8 +58,7 @@ class Rows:
         marks = np.zeros(len(data) // 64 + 1, np.uint64)
         counts = []
         for byte in ("\n" + separators).encode("ascii"):
-            bits = np.packbits(data == byte, bitorder="little")
-            marks.view(np.uint8)[: len(bits)] |= bits
+            mark(data, byte, marks)
             counts.append(int(np.bitwise_count(marks).sum()))
         starts, stops = np.empty((2, counts[-1]), np.int32)
         first, widths, lines = np.empty((3, counts[0]), np.int32)
@@ -69,33 +70,59 @@ class Rows:
 
     def __getitem__(self, rows: Bools | Ints | slice) -> Self:
         """Choose rows by a mask, by their indices or by a slice."""
+        if isinstance(rows, np.ndarray) and rows.dtype == np.bool_:
+            rows = np.flatnonzero(rows)  # Indices are several times as fast as a mask.
         return replace(
             self, widths=self.widths[rows], lines=self.lines[rows], _first=self._first[rows]
         )
 
     def initials(self) -> Ints:
         """Return each row's first byte, which tells comments and tags apart cheaply."""
-        initials: Ints = self._data[self._starts[self._first]]
+        initials: Ints = self._data.take(self._starts.take(self._first))
         return initials
 
     def strings(self, columns: int | Sequence[int]) -> pa.Array:
         """Return the columns' text, row by row. It is empty where a row has no such column."""
-        return self._strings(columns, to_the_end=False)
+        return self._strings([(c, c) for c in ([columns] if isinstance(columns, int) else columns)])
 
     def rest(self, column: int) -> pa.Array:
         """Return each row's text from this column on, with the separators."""
-        return self._strings(column, to_the_end=True)
+        return self._strings([(column, -1)])
 
-    def _strings(self, columns: int | Sequence[int], to_the_end: bool) -> pa.Array:
-        from ngramlab.files.columns_kernels import gather, locate
+    def encoded(self, columns: Sequence[int]) -> tuple[Ints, pa.Array]:
+        """Return the columns' text as indices of shape (rows, columns), and the distinct strings.
 
-        chosen = np.array(columns, np.int64, ndmin=1)
-        origins = np.empty(len(self) * len(chosen), np.int32)
-        offsets = np.empty(len(origins) + 1, np.int64)
-        locate(*self._layout(), chosen, to_the_end, origins, offsets)
-        text = np.empty(offsets[-1], np.uint8)
-        gather(self._data, origins, offsets, text)
-        return from_buffers(offsets, text)
+        Work on those few costs much less than on ``strings``.
+        """
+        ids, distinct = self._numbered([(column, column) for column in columns])
+        return ids.reshape(len(self), len(columns)), distinct
+
+    def distinct(self, first: int, last: int) -> tuple[Ints, Self]:
+        """Find the rows that are alike from one column to another.
+
+        Return each row's index among the distinct ones, and the first row of each kind.
+        """
+        ids, kinds = self._numbered([(first, last)])
+        examples = np.empty(len(kinds), np.intp)
+        examples[ids[::-1]] = np.arange(len(ids) - 1, -1, -1)
+        return ids, self[examples]
+
+    def _bounds(self, spans: Spans) -> tuple[Ints, int]:
+        from ngramlab.files.columns_kernels import locate
+
+        bounds = np.empty(2 * len(self) * len(spans), np.int64)
+        return bounds, locate(*self._layout(), np.array(spans, np.int64).reshape(-1, 2), bounds)
+
+    def _strings(self, spans: Spans) -> pa.Array:
+        bounds, size = self._bounds(spans)
+        return from_buffers(*_gathered(self._data, bounds, 2, size))
+
+    def _numbered(self, spans: Spans) -> tuple[Ints, pa.Array]:
+        from ngramlab.interning import Interner
+
+        distinct = Interner(len(self) // 4)
+        ids = distinct.number_slices(self._data, self._bounds(spans)[0], step=2)
+        return ids.astype(np.intp), distinct.strings()
 
     def try_integers(self, columns: int | Sequence[int]) -> tuple[Ints, Bools]:
         """Return the values as ``integers`` does, and for which rows they are all valid."""
@@ -115,19 +142,21 @@ class Rows:
     def split(self, texts: pa.Array, separators: str, *, runs: bool = False) -> Self:
         """Cut a string per row into fields of its own. Errors still name the file's lines."""
         self.check_filled(texts, "a column")
-        ended = pc.binary_join_element_wise(as_strings(texts), *as_strings(["", "\n"]))
-        offsets, data = buffers(ended)
-        parts = self._cut(self.block, data[offsets[0] : offsets[-1]], separators, runs)
-        self.check(np.bincount(parts.lines, minlength=len(self)) == 1, "a column has no values")
+        offsets, data = buffers(as_strings(texts))
+        _, lines = _gathered(data, offsets, 1, int(offsets[-1] - offsets[0]), ended=True)
+        parts = self._cut(self.block, lines, separators, runs)
+        if not len(parts) == parts.line_count == len(self):
+            self.check(np.bincount(parts.lines, minlength=len(self)) == 1, "a column has no values")
         return replace(parts, lines=self.lines, line_count=self.line_count)
 
     def regroup(self, width: int) -> Self:
         """Make a row of every ``width`` fields, for lines that list several records."""
         self.check(self.widths % width == 0, f"the values do not come in groups of {width}")
         groups = self.widths // width
-        steps = np.arange(groups.sum()) - np.repeat(groups.cumsum() - groups, groups)
-        first = (np.repeat(self._first, groups) + width * steps).astype(np.int32)
-        lines = np.repeat(self.lines, groups)
+        owners = np.repeat(np.arange(len(self)), groups)
+        shifts = self._first - width * (groups.cumsum() - groups)
+        first = (shifts[owners] + np.arange(0, width * len(owners), width)).astype(np.int32)
+        lines = self.lines[owners]
         return replace(self, widths=np.full_like(first, width), lines=lines, _first=first)
 
     def require(self, width: int, what: str, fix: str | None = None) -> None:
@@ -161,3 +190,15 @@ class Rows:
     def _layout(self) -> tuple[Ints, Ints, Ints, Ints, Ints]:
         first, widths = np.ascontiguousarray(self._first), np.ascontiguousarray(self.widths)
         return self._data, self._starts, self._stops, first, widths
+
+
+def _gathered(
+    data: Ints, bounds: Ints, step: int, size: int, *, ended: bool = False
+) -> tuple[Ints, Ints]:
+    from ngramlab.compiled import read_only
+    from ngramlab.files.columns_kernels import gather
+
+    strings = len(bounds) // step - (step == 1)
+    offsets, text = np.empty(strings + 1, np.int64), np.empty(size + ended * strings, np.uint8)
+    gather(read_only(data), read_only(bounds), step, ended, offsets, text)
+    return offsets, text

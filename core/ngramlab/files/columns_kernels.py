@@ -6,12 +6,22 @@ spares numba its test for negative ones.
 
 import numpy as np
 
-from ngramlab.compiled import kernel, load_eight, trailing_zeros
+from ngramlab.compiled import kernel, load_eight, trailing_zeros, within_among_64
 from ngramlab.lazy import Bools, Ints
 
 _TAB, _LINE_FEED, _RETURN, _SPACE, _MINUS, _ZERO = b"\t\n\r -0"
 _MAX_DIGITS = 18
 u64 = np.uint64
+
+
+@kernel
+def mark(data: Ints, byte: int, marks: Ints) -> None:
+    """Set the bits of ``marks`` at which the data has this byte."""
+    whole = len(data) // 64
+    for word in range(whole):
+        marks[word] |= within_among_64(data, 64 * word, byte, 1)
+    for bit in range(len(data) - 64 * whole):
+        marks[whole] |= u64(data[64 * whole + bit] == byte) << u64(bit)
 
 
 @kernel
@@ -106,48 +116,56 @@ def parse(
 
 @kernel
 def locate(
-    data: Ints,
-    starts: Ints,
-    stops: Ints,
-    first: Ints,
-    widths: Ints,
-    columns: Ints,
-    to_the_end: bool,
-    origins: Ints,
-    offsets: Ints,
-) -> None:
-    """Find the columns' text, less the spaces around it: where it is, and its Arrow offsets."""
-    string = total = 0
-    for row in range(len(first)):
-        for place in range(len(columns)):
-            column = columns[place] + (widths[row] if columns[place] < 0 else 0)
+    data: Ints, starts: Ints, stops: Ints, first: Ints, widths: Ints, spans: Ints, bounds: Ints
+) -> int:
+    """Find each row's text from one column to another, less the spaces around it.
+
+    ``spans`` has a row for each such pair. ``bounds`` gets a start and a stop for each row and
+    pair in turn. Return the total length.
+    """
+    total = 0
+    for place in range(len(spans)):
+        opening, closing = spans[place, 0], spans[place, 1]
+        for row in range(len(first)):
+            width = np.int64(widths[row])
+            column = opening + (width if opening < 0 else 0)
+            last = min(closing + (width if closing < 0 else 0), width - 1)
             start = stop = 0
-            if 0 <= column < widths[row]:
-                start = starts[u64(first[row] + column)]
-                stop = stops[u64(first[row] + (widths[row] - 1 if to_the_end else column))]
+            if 0 <= column <= last:
+                start, stop = starts[u64(first[row] + column)], stops[u64(first[row] + last)]
                 while start < stop and data[u64(start)] == _SPACE:
                     start += 1
                 while start < stop and data[u64(stop - 1)] == _SPACE:
                     stop -= 1
-            origins[u64(string)], offsets[u64(string)] = start, total
+            at = u64(2 * (row * len(spans) + place))
+            bounds[at], bounds[at + u64(1)] = start, stop
             total += stop - start
-            string += 1
-    offsets[string] = total
+    return total
 
 
 @kernel
-def gather(data: Ints, origins: Ints, offsets: Ints, out: Ints) -> None:
-    """Copy what ``locate`` found into ``out``."""
-    for string in range(len(origins)):
-        source, target = u64(origins[string]), u64(offsets[string])
-        length = u64(offsets[string + 1]) - target
+def gather(data: Ints, bounds: Ints, step: int, ended: bool, offsets: Ints, out: Ints) -> None:
+    """Copy ``data[bounds[i] : bounds[i + 1]]`` for i = 0, step, 2 step... as Arrow strings.
+
+    If ``ended``, each is followed by a line feed.
+    """
+    target = u64(0)
+    for string in range(len(offsets) - 1):
+        start = bounds[u64(string * step)]
+        source, length = u64(start), u64(bounds[u64(string * step + 1)] - start)
+        offsets[string] = target
         if length <= 16 and source + u64(16) <= len(data) and target + u64(16) <= len(out):
             # Copying too much, which the next string overwrites, spares a hard branch.
-            low, high = load_eight(data, origins[string]), load_eight(data, origins[string] + 8)
-            for step in range(8):
-                out[target + u64(step)] = low >> u64(8 * step)
-            for step in range(8):
-                out[target + u64(8 + step)] = high >> u64(8 * step)
+            low, high = load_eight(data, start), load_eight(data, start + 8)
+            for byte in range(8):
+                out[target + u64(byte)] = low >> u64(8 * byte)
+            for byte in range(8):
+                out[target + u64(8 + byte)] = high >> u64(8 * byte)
         else:
-            for step in range(np.int64(length)):
-                out[target + u64(step)] = data[source + u64(step)]
+            for byte in range(np.int64(length)):
+                out[target + u64(byte)] = data[source + u64(byte)]
+        target += length
+        if ended:
+            out[target] = _LINE_FEED
+            target += u64(1)
+    offsets[-1] = target

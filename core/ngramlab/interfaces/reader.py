@@ -41,11 +41,13 @@ class Lemmas:
     """What a tagger said of forms: a row for each pair, in any order and with any repeats.
 
     ``lemmas`` is null where the lemma is unknown; ``cardinal`` marks cardinal numbers.
+    ``repeats`` says how many equal rows each stands for, if not one.
     """
 
     forms: pa.Array
     lemmas: pa.Array
     cardinal: Bools
+    repeats: Ints | None = None
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,10 @@ class Tokens:
 class Counts:
     """Rows of a count file: ``ids`` has shape (rows, order), in reading order; ``counts`` is int64.
 
-    The ids index ``forms``, or are ``START`` or ``END``. A reader with a ``Key`` passes the
-    file's own numbers, no ``forms``, and the ``line`` of the first row within its piece. The core
-    lower-cases, adds up repeats, and drops rows that predict START or have END in their context.
+    The ids index ``forms``, or are ``START`` or ``END``; unused forms are ignored. A reader with
+    a ``Key`` passes the file's own numbers, no ``forms``, and the ``line`` of the first row within
+    its piece. The core lower-cases, adds up repeats, and drops rows that predict START or have END
+    in their context.
     """
 
     ids: Ints

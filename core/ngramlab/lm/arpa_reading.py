@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramlab.corpus.alphabet import alphabetical_order
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.markers import FIRST_WORD_ID, START_ID
 from ngramlab.errors import InputError
 from ngramlab.files.blocks import read_blocks
 from ngramlab.files.columns import Rows
 from ngramlab.files.sources import Piece, Source
 from ngramlab.interfaces.language import Language
+from ngramlab.interning import Interner
 from ngramlab.lazy import Array, Floats
 from ngramlab.lm.arpa_levels import Grams, RepeatedError, lay_out
 from ngramlab.lm.arpa_lines import LOG_ZERO, MARKERS, SIGNATURE, UNKNOWN

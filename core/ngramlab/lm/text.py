@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramlab.corpus.chunking import windows_of_chunks
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.text_rules import TextRules, Tokenized
 from ngramlab.interfaces.reader import Texts
+from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.lm.tree import Tree
 

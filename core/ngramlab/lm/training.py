@@ -67,8 +67,7 @@ class Training:
         self, job: Job, task: Callable[[Self, int, Path], dict[str, Any]]
     ) -> list[dict[str, Any]]:
         """Run a task that sweeps a partition and keeps up to two sums for each word."""
-        partitions = range(len(self.levels.table.spans) if self.header.order > 1 else 0)
-        tasks = [partial(_with_warnings, task, self, i) for i in partitions]
+        tasks = [partial(_with_warnings, task, self, i) for i in self.levels.partitions]
         at_once = job.budget.at_once(self.levels.sweep_bytes(2), 24 * self.ids)
         parts = job.run("Estimating", "estimate", tasks, at_once=at_once)
         self.fit.splitter.warnings.update(text for part in parts for text in part["warnings"])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ngramlab.corpus.interning import read_only
+from ngramlab.compiled import read_only
 from ngramlab.interfaces.component import Settings
 from ngramlab.lazy import Array, Bools, Floats
 from ngramlab.lm import cells

@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from ngramlab.compiled import kernel
-from ngramlab.corpus.interning import read_only
+from ngramlab.compiled import kernel, read_only
 from ngramlab.lazy import Array
 from ngramlab.strings import as_strings, buffers, from_buffers
 

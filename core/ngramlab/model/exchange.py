@@ -134,10 +134,7 @@ def context_factors(
     ids = levels.table.layout.ids
     at_once = job.budget.at_once(levels.sweep_bytes(0), 8 * ids * len(fits))
     for length in range(2, levels.order if fits else 0):
-        tasks = [
-            partial(_send, levels, fits, length, received, i)
-            for i in range(len(levels.table.spans))
-        ]
+        tasks = [partial(_send, levels, fits, length, received, i) for i in levels.partitions]
         sent = job.run("Weighing contexts", f"{name}-round{length}", tasks, at_once=at_once)
         received = [
             narrowed(

@@ -44,9 +44,10 @@ def explain(
 ) -> pa.Table:
     """Return the contexts with the largest contributions. All of a word's add up to its value."""
     fitted = FittedModels.of(job, "explain", levels, [model])
-    partitions = range(len(levels.table.spans) if levels.order > 1 else 0)
     parts = job.run(
-        "Finding contexts", "find", [partial(_largest, fitted, word, limit, i) for i in partitions]
+        "Finding contexts",
+        "find",
+        [partial(_largest, fitted, word, limit, i) for i in levels.partitions],
     )
     scale = sum(part["weights"] for part in parts) or 1.0
     if model.weighting == "model" and model.measure != "cch":

@@ -17,12 +17,11 @@ from ngramlab.lazy import Array, Floats
 from ngramlab.model.blocks import Block, Spool, spooled
 from ngramlab.model.shortening import Shortener
 from ngramlab.model.table import Table
+from ngramlab.spec.model import FREQUENT
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside
 from ngramlab.storage.tally import Tally, total
 from ngramlab.storage.tasks import Job
 
-#: The paper reports the share of types that occur more often than this.
-FREQUENT = 40
 #: Spooling the top level saves merging it again, but takes four times the disk of its runs.
 SPOOLED_TOP_BLOCKS = 2048
 _BINS = FREQUENT + 2
@@ -48,6 +47,11 @@ class Levels:
     @property
     def order(self) -> int:
         return self.table.order
+
+    @property
+    def partitions(self) -> range:
+        """Those that have anything to estimate. Unigrams belong to none."""
+        return range(len(self.table.spans) if self.order > 1 else 0)
 
     def word_totals(self, name: str) -> Floats:
         """Return ``count``, ``continuation`` or ``asked`` for every id."""

@@ -90,8 +90,7 @@ def measure(job: Job, levels: Levels, models: Sequence[ModelSpec]) -> Iterator[M
     for number, group in enumerate(_passes(levels, models)):
         name = f"pass{number}"
         fitted = FittedModels.of(job, name, levels, group)
-        partitions = range(len(levels.table.spans) if levels.order > 1 else 0)
-        tasks = [partial(_sum_partition, fitted, partition) for partition in partitions]
+        tasks = [partial(_sum_partition, fitted, partition) for partition in levels.partitions]
         at_once = job.budget.at_once(*_vector_bytes(levels, group))
         parts = job.run("Estimating", f"{name}-sums", tasks, at_once=at_once)
         job.remove(f"{name}-round*")

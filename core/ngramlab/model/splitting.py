@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ngramlab.compiled import kernel
-from ngramlab.corpus.interning import read_only
+from ngramlab.compiled import kernel, read_only
 from ngramlab.corpus.markers import START_ID
 from ngramlab.interfaces.smoother import Level, Smoother
 from ngramlab.lazy import Array, Bools, Floats

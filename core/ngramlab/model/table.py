@@ -50,8 +50,10 @@ class Table:
         asked = narrowed(job, "held-out", counts.runs(folds - held_out, folds), layout)
         rows = count_rows([*runs, *asked])
         blocks = -(-rows // budget.block_rows)
-        # Each partition returns a sum for every word, so there should not be too many.
-        parts = min(blocks // _BLOCKS_PER_PARTITION, max(16, 4 * budget.workers))
+        # Each partition keeps sums for every word, which only enough rows make up for.
+        parts = min(
+            blocks // _BLOCKS_PER_PARTITION, rows // layout.ids, max(16, 4 * budget.workers)
+        )
         parts = max(parts, min(budget.workers, blocks // _BLOCKS_WORTH_A_TASK), 1)
         if parts > budget.workers:
             parts -= parts % budget.workers

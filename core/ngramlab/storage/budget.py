@@ -111,6 +111,6 @@ class Budget:
     def merge_bytes(self) -> int:
         return self.task_bytes // 3
 
-    def fan_in(self, row_bytes: int) -> int:
+    def fan_in(self, key_words: int) -> int:
         """Say how many runs can be merged at once. A merge holds about six frames of each."""
-        return max(2, self.merge_bytes // (6 * self.frame_rows * row_bytes))
+        return max(2, self.merge_bytes // (6 * self.frame_rows * 8 * (key_words + 1)))

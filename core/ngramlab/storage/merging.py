@@ -12,10 +12,13 @@ import numpy as np
 from ngramlab.compiled import kernel
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import beside
+from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout, count_below
 from ngramlab.storage.runs import QUICK, Run, write_run
 from ngramlab.storage.sorting import unrolled
 from ngramlab.storage.tasks import Job
+
+_FEW_RUNS = 3
 
 
 class Span(NamedTuple):
@@ -132,9 +135,20 @@ def merge_into(
     return path.name
 
 
+def joined(stem: Path, names: list[str], layout: Layout, budget: Budget) -> list[str]:
+    """Merge a task's own runs if they are many: once now, and not for every size and model."""
+    while len(names) > _FEW_RUNS:
+        paths = [stem.with_name(name) for name in names[: budget.fan_in(layout.width)]]
+        target = beside(stem, f"from{len(names)}")
+        names = [*names[len(paths) :], merge_into(paths, layout, budget.frame_rows, QUICK, target)]
+        for path in paths:
+            path.unlink()
+    return names
+
+
 def narrowed(job: Job, name: str, paths: Sequence[Path], layout: Layout) -> list[Path]:
     """Merge groups of runs until so few are left that the budget allows reading all at once."""
-    fan_in = job.budget.fan_in(8 * (layout.width + 1))
+    fan_in = job.budget.fan_in(layout.width)
     depth = 0
     while len(paths) > fan_in:
         count = max(-(-len(paths) // fan_in), min(job.budget.workers, fan_in))

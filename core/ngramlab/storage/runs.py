@@ -16,6 +16,12 @@ from ngramlab.storage.sorting import sort_rows, unrolled
 
 #: Levels of zstd: the cache's runs are written for speed, a count store's for size.
 QUICK, SMALL = 1, 3
+_RAW_BLOCKS = 1024
+
+
+def level_for(rows: int, layout: Layout, budget: Budget) -> int | None:
+    """Coding runs costs a sixth of a job, so those of a corpus with few rows stay raw."""
+    return None if rows * layout.width <= _RAW_BLOCKS * budget.block_rows else QUICK
 
 
 def write_run(

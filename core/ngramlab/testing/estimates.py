@@ -115,9 +115,8 @@ def _sweep(
 ) -> None:
     seen = np.flatnonzero(levels.word_totals("count"))
     unigrams: list[Ngram] = [(word,) for word in names[seen]]
-    partitions = range(len(levels.table.spans) if levels.order > 1 else 0)
     # A sweep without smoothers has the same blocks, and names them even if the smoother fails.
-    blocks = (e.grouped for p in partitions for e in sweep(levels, [], p))
+    blocks = (e.grouped for p in levels.partitions for e in sweep(levels, [], p))
     labels = filter(None, (_shown_ngrams(b, names, smoother.single_start) for b in blocks))
 
     def split(level: Level) -> Split:
@@ -130,7 +129,7 @@ def _sweep(
     by_id = ArrayFile(fitted.unigrams)["inner" if levels.order > 1 else "top"]
     estimates.probabilities.update(zip(unigrams, by_id[seen].tolist(), strict=True))
     for block, grouped, (probability,), (backoff,) in (
-        found for p in partitions for found in sweep(levels, [fitted], p)
+        found for p in levels.partitions for found in sweep(levels, [fitted], p)
     ):
         contexts = map(tuple, names[block.contexts[:, ::-1]])
         estimates.backoffs.update(zip(contexts, backoff.tolist(), strict=True))

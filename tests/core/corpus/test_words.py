@@ -11,9 +11,9 @@ from ngramlab import Lemmas, Texts
 from ngramlab.corpus.alphabet import alphabetical_order
 from ngramlab.corpus.chunking import windows_of_chunks
 from ngramlab.corpus.folds import assign_folds
-from ngramlab.corpus.interning import Interner
 from ngramlab.corpus.lemmas import Annotations, LemmaCollector
 from ngramlab.corpus.text_rules import TextRules
+from ngramlab.interning import Interner
 from ngramlab.strings import as_strings
 
 

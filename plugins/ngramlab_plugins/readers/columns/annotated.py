@@ -50,6 +50,7 @@ class Documents:
 
     def tokens(
         self,
+        kinds: Ints,
         forms: pa.Array,
         lemmas: pa.Array | None,
         cardinal: Bools,
@@ -59,20 +60,25 @@ class Documents:
     ) -> ngramlab.Tokens:
         """Make the batch of a block with a boundary before the token at each of ``places``.
 
+        ``kinds`` gives each token's index in ``forms``, ``lemmas`` and ``cardinal``.
         ``opening`` tells which boundaries open a document, and ``chosen`` whether the stretch
         after each is wanted; ``None`` if all are.
         """
-        sizes = np.diff(places, prepend=0, append=len(forms))
+        sizes = np.diff(places, prepend=0, append=len(kinds))
         begun = np.r_[self.begun, opening] | (sizes > 0)
         wanted = np.ones_like(begun) if chosen is None else np.array([self.chosen, *chosen])
         self.begun, self.chosen = bool(begun[-1]), bool(wanted[-1])
         ends = (sizes * wanted).cumsum()[:-1][(begun & wanted)[:-1]]
         if not wanted.all():
-            kept = np.repeat(wanted, sizes)
-            forms, cardinal = forms.filter(kept), cardinal[kept]
-            lemmas = None if lemmas is None else lemmas.filter(kept)
-        annotations = None if lemmas is None else lemmas_of(forms, lemmas, cardinal)
-        return ngramlab.Tokens(forms, ends, annotations)
+            kinds = kinds[np.repeat(wanted, sizes)]
+        annotations = None
+        if lemmas is not None:
+            repeats = np.bincount(kinds, minlength=len(forms))
+            used = np.flatnonzero(repeats)
+            annotations = lemmas_of(
+                forms.take(used), lemmas.take(used), cardinal[used], repeats[used]
+            )
+        return ngramlab.Tokens(pa.DictionaryArray.from_arrays(kinds, forms), ends, annotations)
 
     def close(self) -> list[ngramlab.Tokens]:
         """End the open document, for a piece that is known to stop at a boundary."""

@@ -50,12 +50,14 @@ class Conllu(AnnotatedReader):
             opening = np.asarray(pc.match_substring_regex(comments, f"^{_NEW_DOCUMENT}"))
             starts = np.unique(np.r_[places[opening], np.zeros(int(at_top), np.int64)])
             at_top = False
-            forms = tokens.strings(_FORM)
-            tokens.check_filled(forms, "the form")
-            tags = among(tokens.strings([_UPOS, _XPOS]), self.cardinal_tags)
+            kinds, distinct = tokens.distinct(_FORM, _XPOS)
+            forms = distinct.strings(_FORM)
+            distinct.check_filled(forms, "the form")
+            tags = among(distinct.strings([_UPOS, _XPOS]), self.cardinal_tags)
             yield documents.tokens(
+                kinds,
                 forms,
-                tokens.strings(_LEMMA),
+                distinct.strings(_LEMMA),
                 tags[::2] | tags[1::2],
                 starts,
                 np.ones(len(starts), np.bool_),

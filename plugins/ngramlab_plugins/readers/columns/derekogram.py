@@ -92,18 +92,19 @@ class Derekogram(FoldReader):
         for rows, line in self.numbered_rows(piece):
             rows.require(last + 4, "form id, lemma id and tag for each word, and a count")
             ids = rows.integers(range(0, last + 1, 3), "a form id")
-            found = self._lemmas(rows, ids[:, -1], forms, lemmas) if self.lemmas else None
+            found = self._lemmas(rows, forms, lemmas) if self.lemmas else None
             yield from consecutive(rows, line, ids, counts_in(rows, -1), found)
 
-    def _lemmas(self, rows: Rows, form_ids: Ints, forms: _Words, lemmas: _Words) -> ngramlab.Lemmas:
+    def _lemmas(self, rows: Rows, forms: _Words, lemmas: _Words) -> ngramlab.Lemmas:
         """Spell out the last word's lemma. Every word of the corpus is some row's last."""
-        lemma_ids = rows.integers(-3, "the lemma id")
+        kinds, rows = rows.distinct(-4, -2)
+        form_ids, lemma_ids = rows.integers(-4, "a form id"), rows.integers(-3, "the lemma id")
         is_word = (form_ids != forms.start) & (form_ids != forms.end)
         rows.check(~is_word | forms.has(form_ids), "the last form id is not in the key")
         rows.check(~is_word | lemmas.has(lemma_ids), "the last lemma id is not in the lemma key")
         cardinal = among(rows.strings(-2), self.cardinal_tags)
         spelt = forms.spell(form_ids[is_word]), lemmas.spell(lemma_ids[is_word])
-        return lemmas_of(*spelt, cardinal[is_word])
+        return lemmas_of(*spelt, cardinal[is_word], np.bincount(kinds)[is_word])
 
     def _order_of(self, source: ngramlab.Source) -> int:
         row = self.first_row(source)

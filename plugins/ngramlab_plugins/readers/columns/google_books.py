@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 from pydantic import Field, field_validator
 
 import ngramlab
 from ngramlab import Rows, invalid
-from ngramlab.lazy import Ints, np, pa, pc
+from ngramlab.lazy import Bools, Ints, np, pa, pc
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.matching import holding
 from ngramlab_plugins.readers.columns.sentences import EndMarker, StartMarker
 from ngramlab_plugins.readers.columns.shards import Shards, words_in
 
 _TAG = r"(NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|\.)"
-_TAGGED = rf"_{_TAG}( |$)|(^| )_{_TAG}_( |$)"
+_TAGGED = rf"_{_TAG}$|^_{_TAG}_$"
 _CSV_HEADER = re.compile(r'(?i)"?ngram"?,"?(freq|frequency|count)"?')
 
 
@@ -78,13 +79,14 @@ class GoogleBooks(Shards):
             else:
                 rows.require(2, "an n-gram and its count")
                 texts, counts = rows.strings(0), counts_in(rows, 1)
-            # The same text is counted again with part-of-speech tags.
-            plain, suspect = np.ones(len(texts), np.bool_), holding(texts, "_")
-            plain[suspect] = ~np.asarray(pc.match_substring_regex(texts.take(suspect), _TAGGED))
-            if plain.any():
-                rows = rows[plain]
-                counts = self._add_up_lists(rows) if counts is None else counts[plain]
-                yield from self.spelt(rows, texts.filter(plain), length, counts)
+            counts_of = partial(self._add_up_lists, rows) if counts is None else counts.take
+            yield from self.spelt(rows, texts, length, counts_of)
+
+    def tagged(self, forms: pa.Array) -> Bools:
+        """The same text is counted again with part-of-speech tags."""
+        tagged, suspect = np.zeros(len(forms), np.bool_), holding(forms, "_")
+        tagged[suspect] = np.asarray(pc.match_substring_regex(forms.take(suspect), _TAGGED))
+        return tagged
 
     def _add_up_rows(self, rows: Rows) -> tuple[Rows, pa.Array, Ints]:
         """Sum the neighbouring rows that the layout of 2012 has for an n-gram."""
@@ -93,8 +95,9 @@ class GoogleBooks(Shards):
         firsts = np.flatnonzero(np.r_[True, np.asarray(pc.not_equal(texts[1:], texts[:-1]))])
         return rows[firsts], texts.take(firsts), np.add.reduceat(self._matches(rows, 1), firsts)
 
-    def _add_up_lists(self, rows: Rows) -> Ints:
+    def _add_up_lists(self, rows: Rows, chosen: Ints) -> Ints:
         """Sum the list of years that the layout of 2020 has in each row."""
+        rows = rows[chosen]
         years = rows.widths - 1
         cause = "expected an n-gram and then year,matches,volumes for each year"
         rows.check(years > 0, cause)

@@ -7,8 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 import ngramlab
-from ngramlab.lazy import Bools, np, pa, pc
-from ngramlab.strings import buffers
+from ngramlab.lazy import Bools, Ints, np, pa, pc
 from ngramlab_plugins.readers.columns.matching import among, holding
 
 CardinalTags = Annotated[
@@ -19,7 +18,7 @@ _NUMBER = "@card@"
 _NO_LEMMA = ("", "_", "--", "<unknown>", "<UNKNOWN>", "@ord@", _NUMBER)
 
 
-def lemmas_of(forms: pa.Array, lemmas: pa.Array, cardinal: Bools) -> ngramlab.Lemmas:
+def lemmas_of(forms: pa.Array, lemmas: pa.Array, cardinal: Bools, repeats: Ints) -> ngramlab.Lemmas:
     """Turn placeholders into unknown lemmas, and `a|b` into a row for each alternative."""
     barred = holding(lemmas, "|")
     barred = barred[np.asarray(pc.match_substring_regex(lemmas.take(barred), r"[^|]"))]
@@ -28,11 +27,9 @@ def lemmas_of(forms: pa.Array, lemmas: pa.Array, cardinal: Bools) -> ngramlab.Le
         owners = barred[np.asarray(pc.list_parent_indices(lists))]
         whole = np.ones(len(forms), np.bool_)
         whole[barred] = False
-        forms = pa.concat_arrays([forms.filter(whole), forms.take(owners)])
+        rows = np.concatenate([np.flatnonzero(whole), owners])
+        forms, cardinal, repeats = forms.take(rows), cardinal[rows], repeats[rows]
         lemmas = pa.concat_arrays([lemmas.filter(whole), lists.values])
-        cardinal = np.concatenate([cardinal[whole], cardinal[owners]])
     unknown = among(lemmas, _NO_LEMMA)
-    cardinal = cardinal.copy()
-    cardinal[unknown] |= among(lemmas.filter(unknown), [_NUMBER])
-    parts = [pa.py_buffer(b) for b in (np.packbits(~unknown, bitorder="little"), *buffers(lemmas))]
-    return ngramlab.Lemmas(forms, pa.Array.from_buffers(lemmas.type, len(lemmas), parts), cardinal)
+    cardinal = cardinal | among(lemmas, [_NUMBER])
+    return ngramlab.Lemmas(forms, pc.if_else(unknown, None, lemmas), cardinal, repeats)

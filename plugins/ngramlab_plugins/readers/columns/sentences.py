@@ -9,7 +9,7 @@ from pydantic import Field
 
 import ngramlab
 from ngramlab import Rows
-from ngramlab.lazy import Ints, np, pc
+from ngramlab.lazy import Ints, np, pa, pc
 from ngramlab_plugins.readers.columns.base import ColumnReader
 
 _USUAL_MARKERS = [("<s>", "</s>"), ("<S>", "</S>"), ("_START_", "_END_"), ("«START»", "«END»")]
@@ -72,39 +72,39 @@ class SentenceCounts(ColumnReader):
                     f"`start: '{self.start}'`.",
                 )
 
-    def ngrams(self, words: Rows, length: int, counts: Ints) -> Iterator[ngramlab.Counts]:
-        """Yield what rows of ``length`` words add to the counts of the reader's order."""
-        order = self.order or length
-        if length != order:
-            if not (self.rebuild_starts and 1 < length < order):
-                return
-            opening = np.asarray(pc.equal(words.strings(0), self.start))
-            words, counts = words[opening], counts[opening]
-        forms = words.strings(range(length))
-        starts, ends = (
-            np.asarray(pc.equal(forms, m)).reshape(-1, length) for m in (self.start, self.end)
-        )
-        kept = counts > 0
+    def ngrams(
+        self, rows: Rows, ids: Ints, forms: pa.Array, counts: Ints
+    ) -> Iterator[ngramlab.Counts]:
+        """Yield what rows add to the reader's order, given their ``encoded`` words."""
+        length = ids.shape[1]
+        order, kept = self.order or length, counts > 0
+        if length != order and not (self.rebuild_starts and 1 < length < order):
+            return
+        if self.unknown is not None:
+            kept &= ids[:, -1] != pc.index(forms, self.unknown).as_py()
+        marked = np.arange(len(forms))
+        for marker, number in ((self.start, ngramlab.START), (self.end, ngramlab.END)):
+            marked[np.asarray(pc.equal(forms, marker))] = number
+        ids = marked[ids]
         if length > 1:
-            kept &= ~(starts[:, -2] & ends[:, -1])  # An empty sentence.
-        if length > 1 and self.rebuild_starts:
-            words.check(
-                ~starts[:, 1],
+            kept &= (ids[:, -2] != ngramlab.START) | (ids[:, -1] != ngramlab.END)  # No words.
+            rows.check(
+                (ids[:, 1] != ngramlab.START) | (not self.rebuild_starts),
                 "the n-grams are padded already, so padding shorter ones would count words twice",
                 "set `rebuild_starts: false`.",
             )
-        if self.unknown is not None:
-            kept &= ~np.asarray(pc.equal(forms, self.unknown))[length - 1 :: length]
-        if not kept.any():
-            return
-        is_word = ~(starts | ends) & kept[:, None]
-        ids = is_word.cumsum().reshape(-1, length) - 1
-        ids[starts], ids[ends] = ngramlab.START, ngramlab.END
         if not kept.all():
-            ids, counts = ids[kept], counts[kept]
+            ids, counts = ids.compress(kept, axis=0), counts[kept]
         if length < order:
             ids = np.pad(ids, ((0, 0), (order - length, 0)), constant_values=ngramlab.START)
-        yield ngramlab.Counts(ids, counts, forms.filter(is_word.ravel()))
+        if len(counts):
+            yield ngramlab.Counts(ids, counts, forms)
+
+    def needed(self, words: Rows, length: int) -> Ints | slice:
+        """Choose the rows of ``length`` words that may count: of shorter ones, the openings."""
+        if length == (self.order or length):
+            return slice(None)
+        return np.flatnonzero(np.asarray(pc.equal(words.strings(0), self.start)))
 
     def warnings(self) -> list[str]:
         if self.order is not None and self.order > 2 and self.rebuild_starts is False:

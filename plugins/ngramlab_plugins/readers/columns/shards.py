@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Self
 
 import ngramlab
 from ngramlab import Rows
-from ngramlab.lazy import Ints, pa
+from ngramlab.lazy import Bools, Ints, np, pa
 from ngramlab_plugins.readers.columns.sentences import SentenceCounts
 
 
@@ -49,16 +49,29 @@ class Shards(SentenceCounts):
         return {source: self.length_of(head) for source, head in heads if head}
 
     def spelt(
-        self, rows: Rows, texts: pa.Array, length: int, counts: Ints
+        self, rows: Rows, texts: pa.Array, length: int, counts_of: Callable[[Ints], Ints]
     ) -> Iterator[ngramlab.Counts]:
-        """Yield the counts of n-grams written as words between spaces."""
+        """Yield the counts of n-grams written as words between spaces.
+
+        ``counts_of`` is given the indices of the rows that are needed.
+        """
         words = words_in(rows, texts)
         words.check(
             words.widths == length,
             f"this is not a {length}-gram, as the file's first row is",
             "for files that mix orders, use the reader `srilm`.",
         )
-        return self.ngrams(words, length, counts)
+        chosen = np.arange(len(words))[self.needed(words, length)]
+        ids, forms = words[chosen].encoded(range(length))
+        if (tagged := self.tagged(forms)).any():
+            plain = np.flatnonzero(~np.logical_or.reduce([tagged[column] for column in ids.T]))
+            chosen, ids = chosen[plain], ids.take(plain, axis=0)
+        if len(chosen):
+            yield from self.ngrams(words[chosen], ids, forms, counts_of(chosen))
+
+    def tagged(self, forms: pa.Array) -> Bools:
+        """Tell which forms mark their rows as repeating others."""
+        return np.zeros(len(forms), np.bool_)
 
     def warnings(self) -> list[str]:
         cut_off = (

@@ -62,9 +62,11 @@ class Srilm(SentenceCounts):
         reader = self if self.order else self.settle([piece.source])
         for rows in self.rows(piece):
             lengths, counts = _lengths(rows), counts_in(rows, -1)
-            for length in np.flatnonzero(np.bincount(lengths)):
+            for length in np.flatnonzero(np.bincount(lengths)).tolist():
                 chosen = np.flatnonzero(lengths == length)
-                yield from reader.ngrams(rows[chosen], int(length), counts[chosen])
+                chosen = chosen[reader.needed(rows[chosen], length)]
+                some = rows[chosen]
+                yield from reader.ngrams(some, *some.encoded(range(length)), counts[chosen])
 
 
 def _lengths(rows: Rows) -> Ints:

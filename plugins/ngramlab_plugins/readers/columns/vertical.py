@@ -116,6 +116,7 @@ class Vertical(AnnotatedReader):
     def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Tokens]:
         columns = self.columns or self._with_layout([piece.source]).columns or _USUAL_COLUMNS
         escaped = piece.source.name.endswith(".vrt") if self.unescape is None else self.unescape
+        read = [place for place, name in enumerate(columns) if name in _USUAL_COLUMNS]
         documents = self.documents(piece)
         at_top = piece.start == 0
         for rows in filter(len, self.rows(piece)):
@@ -127,17 +128,19 @@ class Vertical(AnnotatedReader):
             # An empty last column is not counted, but a line without any tab has been damaged.
             odd = (tokens.widths > len(columns)) | (tokens.widths < min(2, len(columns)))
             tokens[odd].require(len(columns), ", ".join(columns))
+            kinds, distinct = tokens.distinct(min(read), max(read))
             forms, pos, lemmas = (
-                _text(tokens, columns.index(name), escaped) if name in columns else None
+                _text(distinct, columns.index(name), escaped) if name in columns else None
                 for name in _USUAL_COLUMNS
             )
-            tokens.check_filled(forms, "the form")
+            distinct.check_filled(forms, "the form")
             is_bound = self._is_bound(tags)
             bounds, tags = rows[is_tag][is_bound], tags.filter(is_bound)
             yield documents.tokens(
+                kinds,
                 forms,
                 lemmas,
-                np.zeros(len(tokens), np.bool_) if pos is None else among(pos, self.cardinal_tags),
+                np.zeros(len(distinct), np.bool_) if pos is None else among(pos, self.cardinal_tags),
                 np.searchsorted(tokens.lines, bounds.lines),
                 ~np.asarray(pc.starts_with(tags, "</")),
                 self._choose(bounds, tags) if self.where else None,

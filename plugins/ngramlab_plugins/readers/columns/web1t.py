@@ -30,4 +30,4 @@ class Web1T(Shards):
         length = self.length_of(top)
         for rows in self.rows(piece):
             rows.require(2, "an n-gram and its count", "put spaces between the words, not tabs.")
-            yield from self.spelt(rows, rows.strings(0), length, counts_in(rows, 1))
+            yield from self.spelt(rows, rows.strings(0), length, counts_in(rows, 1).take)

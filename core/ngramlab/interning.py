@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ngramlab.compiled import kernel, load_eight, prefetch
+from ngramlab.compiled import kernel, load_eight, prefetch, read_only
 from ngramlab.lazy import Array
 from ngramlab.strings import as_strings, buffers, from_buffers
 
@@ -14,13 +14,6 @@ _NECKS, _PLACES = np.uint64(_BATCH), np.uint64(2 * _BATCH)
 _ONE, _TWO, _THREE, _HALF = map(np.uint64, (1, 2, 3, 32))
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 _MIXER, _OTHER_MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD1B54A32D192ED03)
-
-
-def read_only(array: Array) -> Array:
-    """numba compiles separately for writable arrays; this gives a kernel one kind."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 class Interner:
