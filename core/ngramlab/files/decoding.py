@@ -23,11 +23,20 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+#: The first bytes of new and of old documents and workbooks.
+OFFICE_MARKS: tuple[bytes, ...] = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 ENCODING_FIX = (
     "save the file as UTF-8, or give the reader its encoding, as in "
     "`reader: {type: text, encoding: cp1252}`, with your reader as the type. Common ones are "
     "cp1252 (Windows, Western Europe), cp1250 (Central Europe), cp1251 (Cyrillic) and utf-16-le."
 )
+_SAVE_AS_TEXT = "save it as plain text, or as CSV if it is a table."
+_NOT_TEXT = {
+    (b"{\\rtf",): ("a document in Rich Text Format", _SAVE_AS_TEXT),
+    (b"%PDF-",): ("a PDF document", _SAVE_AS_TEXT),
+    OFFICE_MARKS: ("a document or workbook of an office program", _SAVE_AS_TEXT),
+    (b"7z\xbc\xaf", b"Rar!\x1a"): ("a 7z or RAR archive", "unpack it."),
+}
 #: Below this many bytes Python's own decoder is the quicker check.
 _SMALL = 1 << 16
 
@@ -47,6 +56,13 @@ Encoding = Annotated[str, AfterValidator(_known)]
 EncodingRule = str | Callable[[bytes], str | None] | None
 
 
+def refuse_other_formats(head: bytes, source: Source) -> None:
+    """Refuse a file whose markup would be counted as words, or blamed on its encoding."""
+    for marks, (kind, fix) in _NOT_TEXT.items():
+        if head.startswith(marks):
+            raise InputError(f"this is {kind}, and not plain text", file=source, fix=fix)
+
+
 def can_be_cut(head: bytes) -> bool:
     """Tell from a file's first bytes whether each LF byte in it, and nothing else, ends a line."""
     is_wide = b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -61,6 +77,7 @@ def open_lines(source: Source, rule: EncodingRule) -> Iterator[tuple[io.Buffered
     """
     with source.open() as file:
         head = file.peek()
+        refuse_other_formats(head, source)
         marked = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
         given = marked or (rule(head) if callable(rule) else rule)
         encoding = codecs.lookup(given or "utf-8").name.removesuffix("-sig")

@@ -42,7 +42,10 @@ def choose_reader(sources: Sequence[Source]) -> Reader:
         for suffix in reader.suffixes:
             claims.setdefault(suffix.lower(), []).append(name)
     lengths = sorted({len(suffix) for suffix in claims}, reverse=True)
-    fix = f"name it with `reader:` or --reader: {', '.join(sorted(readers))}."
+    fix = (
+        f"name it with `reader:` or --reader: {', '.join(sorted(readers))}. "
+        "Save a PDF or Word document as text first, and a workbook as CSV."
+    )
 
     examples: dict[str, Source] = {}
     candidates = [source for source in sources if not is_paperwork(source)]

@@ -3,6 +3,7 @@
 import codecs
 
 from ngramlab.errors import InputError
+from ngramlab.files.decoding import refuse_other_formats
 from ngramlab.files.sources import Source
 
 _FIX = "save the file as UTF-8, or set `encoding`."
@@ -14,6 +15,7 @@ def read_text(source: Source, code_page: str = "cp1252", encoding: str | None = 
 
     with source.open() as file:
         data = file.read()
+    refuse_other_formats(data, source)
     if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         return ""
     expected = [encoding] if encoding else ["utf-8", code_page]

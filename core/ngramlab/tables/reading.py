@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import io
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ngramlab.errors import InputError
+from ngramlab.files.decoding import OFFICE_MARKS
 from ngramlab.files.names import is_hidden
 from ngramlab.files.sources import Source, find_sources
-from ngramlab.lazy import np, pa
+from ngramlab.lazy import pa
 from ngramlab.tables.decoding import read_text
 from ngramlab.tables.delimited import parse_delimited
 from ngramlab.tables.layout import find_layout
+from ngramlab.tables.margins import without_fence, without_summary, without_units
 from ngramlab.tables.numbers import Decimal
 from ngramlab.tables.sheets import parse_workbook
 from ngramlab.tables.table import Column, Table
 
-_SUMMARIES = {"total", "sum", "summe", "gesamt", "ergebnis", "mean", "average", "mittelwert"}
 _PARQUET = b"PAR1"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(
@@ -47,7 +46,7 @@ def read_table(
     if not isinstance(path, Source) and Path(path).is_dir() and _parquet_files(Path(path)):
         table = _read_parquet(Path(path), str(path))
     elif is_text(source := one_source(path)):
-        text = read_text(source, code_page, encoding)
+        text = without_fence(read_text(source, code_page, encoding))
         layout = find_layout(
             text,
             named,
@@ -69,22 +68,7 @@ def read_table(
             table = parse_workbook(io.BytesIO(data), str(source), sheet, named, header, usual_names)
     for column in columns:
         table.index(column)
-    return _without_summary(replace(table, decimal=decimal))
-
-
-def _without_summary(table: Table) -> Table:
-    """Drop a spreadsheet's last row of sums or means, whose label is also a real word."""
-    last = [
-        str(column[-1]).strip(" :").lower() for column in table.arrow.columns if len(column) > 2
-    ]
-    for column in range(1, len(last) + 1) if _SUMMARIES.intersection(last) else ():
-        with suppress(InputError):
-            numbers = table.numbers(column)
-            above = numbers[:-1][np.isfinite(numbers[:-1])]
-            varies = len(above) > 1 and above.min() < above.max()
-            if varies and np.isclose(numbers[-1], [above.sum(), above.mean()], 1e-4, 0).any():
-                return replace(table, arrow=table.arrow.slice(0, len(table) - 1))
-    return table
+    return without_summary(without_units(replace(table, decimal=decimal)))
 
 
 def one_source(path: Path | str | Source) -> Source:
@@ -101,7 +85,7 @@ def one_source(path: Path | str | Source) -> Source:
 def is_text(source: Source) -> bool:
     """Tell text from Parquet and workbooks by content, since exports are often misnamed."""
     with source.open() as file:
-        return file.read(4) not in (_PARQUET, *_WORKBOOKS)
+        return file.read(4) not in (_PARQUET, *OFFICE_MARKS)
 
 
 def _parquet_files(folder: Path) -> list[Path]:

@@ -126,12 +126,19 @@ class Table:
             if len(marks := decimal_marks(sample)) == 1:
                 told |= marks
         if len(told) == 1:
-            return told.pop()
+            mark = told.pop()
+            return None if _looks_grouped(cells, mark) else mark
         # Where commas part the cells the decimal mark is a point, and semicolons go with commas.
         usual: Decimal = "," if self.separator == ";" else "."
         if told or self.separator not in (",", ";"):
             return None
         return usual if pc.all(pc.match_substring(cells, usual)).as_py() else None
+
+
+def _looks_grouped(cells: pa.Array, mark: Decimal) -> bool:
+    """Tell counts pasted from elsewhere: no program writes decimals as both `1,200` and `900`."""
+    padded, whole = (pc.match_substring_regex(cells, p) for p in (rf"[{mark}]\d\d0$", r"^\d+$"))
+    return bool(pc.any(padded).as_py() and pc.any(whole).as_py())
 
 
 def _is_word(cell: object) -> bool:

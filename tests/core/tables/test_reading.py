@@ -45,6 +45,10 @@ def test_every_way_of_saving_gives_the_same_table(read, way, settings):
         ("w,n\na,1.234\nb,2.500\n", {}, [1.234, 2.5]),
         ("w,n\na,NA\nb,\nc,#N/A\nd,-Inf\ne\n", {}, [NAN, NAN, NAN, -np.inf, NAN]),
         (workbook(s=[["w", "n"], ["a", 1.125], ["b", "NA"], ["c", 2]]), {}, [1.125, NAN, 2]),
+        ("w;n;m\na;12,345;1,5\nb;7;2\n", {}, [12.345, 7]),
+        ("w;n;m\na;1,200;1,5\nb;900;2\n", {"decimal": "."}, [1200, 900]),
+        ("w,n\n-,-\na,1\n", {}, [NAN, 1]),
+        ("w,n\n(a),-\na,1\n", {}, [NAN, 1]),
         ("n w\n  12 der\n   3 die\n", {}, [12, 3]),
     ],
     ids=lambda value: repr(value)[:30],
@@ -60,6 +64,12 @@ def test_numbers(read, content, settings, expected):
         ("w\tn\na\t12.345\nb\t1.234\n", 2, "thousands"),
         ("w\tn\na\t12,345\nb\t1,234\n", 2, "thousands"),
         ("w;n\na;12.345\nb;1.234\n", 2, "thousands"),
+        ("w;n;m\na;12,345;1,5\nb;1,200;2\nc;900;3\n", 2, "thousands"),
+        ("w,n,m\na,1.200,1.5\nb,900,2\n", 2, "thousands"),
+        ("```csv\nw,n\n,ms\na,1\nb,\n" + "c,2\n" * 30 + "d,x\n```\n", 36, "`x` is not a number"),
+        ("w,n\na,ms\nb,1\nc,2\n", 2, "`ms` is not a number"),
+        ("m,n\n1 s,12 ms\n2,1\n3,2\n", 2, "`12 ms` is not a number"),
+        (r"{\rtf1\ansi n\par 1}", None, "Rich Text Format"),
         ("A title\n\nw;n\n\na;1,5\nb;2.5\n", 6, "another decimal mark"),
         ('w,n\n"a\nb",1\nc,12 ms\n', 4, "`12 ms` is not a number"),
         ("w,n\nHaus,1,5\nMaus,2,5\n", 2, "has 2 columns, but this row has 3"),
@@ -96,6 +106,33 @@ def test_what_cannot_be_read_for_sure_is_refused(read, caplog, content, line, ca
 def test_old_code_pages(read, code_page, word):
     table = read(f"w\n{word}\n".encode(code_page), code_page=code_page)
     assert table.text("w").to_pylist() == [word]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (["```", "a", "b", "```"], ["a", "b"]),
+        (["Here it is:", "", "~~~text", "a", "b", "~~~", "Good luck!", ""], ["a", "b"]),
+        (["```", "a", "```", "b"], ["```", "a", "```", "b"]),
+        (["```", "a"], ["```", "a"]),
+    ],
+)
+def test_a_code_fence_is_no_word(read, lines, words, end):
+    assert read(end.join(lines), header=None).text(1).to_pylist() == words
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "words"),
+    [
+        ('w\tn\n""""\t1\na\t2\n', {}, ['"', "a"]),
+        ('w\tn\n""""\t1\n"\t2\n', {}, ['""""', '"']),
+        ('w\tn\n""""\t1\na\t2\n', {"quoting": False}, ['""""', "a"]),
+        ('w\n""""\na\n', {}, ['"', "a"]),
+    ],
+)
+def test_four_quotation_marks_are_one_unless_others_are_words(read, content, settings, words):
+    assert read(content, **settings).text("w").to_pylist() == words
 
 
 def test_rare_white_space_stays_inside_a_word(read):
