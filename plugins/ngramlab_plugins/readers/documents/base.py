@@ -8,7 +8,7 @@ from pydantic import Field
 
 import ngramlab
 from ngramlab import Encoding, select_files
-from ngramlab.lazy import np
+from ngramlab.lazy import np, pa
 
 
 class FileReader(ngramlab.Reader):
@@ -35,3 +35,10 @@ def texts_of(documents: list[bytes]) -> ngramlab.Texts:
     """Make a batch of whole documents that are UTF-8 already."""
     lengths = np.fromiter(map(len, documents), np.int64, len(documents))
     return ngramlab.Texts(b"".join(documents), lengths.cumsum())
+
+
+def flat(table: pa.Table) -> pa.Table:
+    """Turn nested fields into columns with dotted names."""
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table

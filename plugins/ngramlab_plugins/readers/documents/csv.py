@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 import ngramlab
-from ngramlab import MAX_RECORD_BYTES, read_blocks, too_long
+from ngramlab import MAX_RECORD_BYTES, invalid, read_blocks, too_long
 from ngramlab.lazy import Bools, Ints, np
 from ngramlab.strings import buffers
+from ngramlab.tables import Separator
 from ngramlab_plugins.readers.documents.base import EncodedReader
 from ngramlab_plugins.readers.documents.where import Blame, RecordReader, plain
 
@@ -30,16 +31,22 @@ class Csv(RecordReader, EncodedReader):
     aliases: ClassVar[tuple[str, ...]] = ("tsv",)
     suffixes: ClassVar[tuple[str, ...]] = (".csv", ".tsv")
 
-    separator: str | None = Field(
+    separator: Separator | None = Field(
         default=None,
-        pattern=r"^[\t!#-~]$",
-        description="The character between cells. Default: the header's comma, semicolon or tab.",
+        description="Between cells: one sign, or `tab`. Default: a comma, semicolon or tab.",
     )
     quoting: bool | None = Field(
         default=None,
         description="Whether quotation marks enclose cells. Default: yes, but with tabs only if "
         "the first megabyte uses them so.",
     )
+
+    @field_validator("separator")
+    @classmethod
+    def _is_no_space(cls, separator: str | None) -> str | None:
+        if separator == " ":
+            raise invalid("spaces cannot separate cells of running text", "save it with tabs.")
+        return separator
 
     def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Texts]:
         source = piece.source
@@ -82,6 +89,8 @@ class Csv(RecordReader, EncodedReader):
                 cause, fix = self.no_such_column(name, [n[:30] for n in layout.names[:30] if n])
                 if count:
                     cause, fix = f"{count} columns are named `{name}`", "rename all but one."
+                elif len(layout.names) == 1:
+                    fix += " If the table has several columns, set `separator`."
                 line = head.count(b"\n", 0, layout.body) or None
                 raise ngramlab.InputError(cause, file=source, line=line, fix=fix)
         return layout
@@ -90,6 +99,9 @@ class Csv(RecordReader, EncodedReader):
         bounds, width = buffers(rows.cells)[0], len(layout.names)
         starts, stops = rows.firsts[:-1], rows.firsts[1:]
         filled = bounds[stops] > bounds[starts]
+        if layout.is_fenced:
+            for row in np.flatnonzero(stops - starts == 1):
+                filled[row] &= rows.cells[starts[row]].as_py().strip() != "```"
         starts, stops, offsets = starts[filled], stops[filled], rows.offsets[:-1][filled]
         # Spreadsheets pad rows, and the header too, with empty cells.
         needed = max(i for i, name in enumerate(layout.names) if name) + 1
@@ -97,7 +109,8 @@ class Csv(RecordReader, EncodedReader):
             bounds[stops] > bounds[np.minimum(starts + width, stops)]
         )
         for row in np.flatnonzero(wrong)[:1]:
-            cause = f"this row has {stops[row] - starts[row]} cells, but the header has {width}"
+            count = stops[row] - starts[row]
+            cause = f"this row has {count} cell{'s' * int(count != 1)}, but the header has {width}"
             fix = "put quotes around text that holds the separator or a line break."
             raise blame(offsets[row], cause, fix)
 

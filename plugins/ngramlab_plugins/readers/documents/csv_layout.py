@@ -23,6 +23,8 @@ class Layout:
     separator: int
     quote: int = QUOTE
     escape: int = QUOTE
+    #: Whether a Markdown code fence opens above the header, so that its end is no row.
+    is_fenced: bool = False
 
     def cut(self, data: bytes) -> Rows:
         return cut_rows(data, self.separator, self.quote, self.escape)
@@ -38,7 +40,12 @@ def layout_of(head: bytes, field: str, separator: str | None, quoting: bool | No
     if above and not is_quoted and len(names) > above[-1].count(found.separator.encode()) + 1:
         names = names[1:]  # R's row names come with quotes; this is a separator in unquoted text.
     has_columns = separator or len(names) > 1
-    layout = Layout(names, len(head) - len(rows), ord(found.separator) if has_columns else UNUSED)
+    layout = Layout(
+        names,
+        len(head) - len(rows),
+        ord(found.separator) if has_columns else UNUSED,
+        is_fenced=any(line.startswith(b"```") for line in above),
+    )
 
     unquoted = replace(layout, quote=UNUSED, escape=UNUSED)
     if quoting is None and layout.separator == _TAB and not is_quoted:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import ngramlab
 from ngramlab import Block, check_utf8, read_blocks, split_lines
 from ngramlab.lazy import np, pa
-from ngramlab_plugins.readers.documents.base import EncodedReader, texts_of
+from ngramlab_plugins.readers.documents.base import EncodedReader, flat, texts_of
 from ngramlab_plugins.readers.documents.plain import line_ends
 from ngramlab_plugins.readers.documents.where import RecordReader
 
@@ -55,8 +55,7 @@ class JsonLines(RecordReader, EncodedReader):
                 ReadOptions(use_threads=False, block_size=len(block.data) + 1),
                 ParseOptions(pa.schema(_fields(types)), unexpected_field_behavior="ignore"),
             )
-            while any(map(pa.types.is_struct, table.schema.types)):
-                table = table.flatten()
+            table = flat(table)
             columns = {name: table[name].chunk(0) for name in types}
         except (pa.ArrowException, KeyError):
             return None

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
+
+from pydantic import Field
 
 import ngramlab
 from ngramlab import Block, read_blocks, split_lines
@@ -12,6 +16,9 @@ from ngramlab_plugins.readers.documents.base import EncodedReader
 from ngramlab_plugins.readers.documents.plain import line_ends
 
 _MAX_DIGITS = 18
+_HEAD_BYTES = 1 << 16
+_QUOTED_CELL = re.compile(rb'\t"(.*)"(?=\t*\n)')
+_ESCAPED_QUOTE = re.compile(rb'["\\]"')
 
 
 class Leipzig(EncodedReader):
@@ -21,11 +28,31 @@ class Leipzig(EncodedReader):
     suffixes: ClassVar[tuple[str, ...]] = ("-sentences.txt",)
     shared_suffixes: ClassVar[tuple[str, ...]] = ("sentences.txt",)
 
+    quoting: bool | None = Field(
+        default=None,
+        description="Whether quotation marks enclose sentences, as after saving from a "
+        "spreadsheet. Default: only if the first 64 KB use them so.",
+    )
+
     def split(self, source: ngramlab.Source, size: int) -> list[ngramlab.Piece]:
         return split_lines(source, size)
 
     def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Texts]:
-        return map(_without_numbers, read_blocks(piece, self.encoding))
+        is_quoted = self._is_quoted(piece.source) if self.quoting is None else self.quoting
+        for block in read_blocks(piece, self.encoding):
+            yield _without_numbers(_unquoted(block) if is_quoted else block)
+
+    def _is_quoted(self, source: ngramlab.Source) -> bool:
+        """Judge by the file's start, so that all its pieces are read alike."""
+        from ngramlab.tables import tabs_are_quoted
+
+        head = next(read_blocks(ngramlab.Piece(source), self.encoding, _HEAD_BYTES), None)
+        return head is not None and tabs_are_quoted(head.data.decode(), is_csv=True)
+
+
+def _unquoted(block: Block) -> Block:
+    data = _QUOTED_CELL.sub(lambda cell: b"\t" + _ESCAPED_QUOTE.sub(b'"', cell[1]), block.data)
+    return replace(block, data=data)
 
 
 def _without_numbers(block: Block) -> ngramlab.Texts:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import ngramlab
 from ngramlab import check_utf8
 from ngramlab.lazy import pa
+from ngramlab_plugins.readers.documents.base import flat
 from ngramlab_plugins.readers.documents.where import RecordReader, plain
 
 _BATCH_BYTES = 2 << 20
@@ -46,14 +47,14 @@ class Parquet(RecordReader):
                 end = row + group.num_rows
                 wanted = list(dict.fromkeys(names.values()))
                 for batch in file.iter_batches(size, [index], wanted, use_threads=False):
-                    yield self._texts(_flat(pa.Table.from_batches([batch])), names, piece, row)
+                    yield self._texts(flat(pa.Table.from_batches([batch])), names, piece, row)
                     row += len(batch)
                 if row != end:
                     raise OSError("rows are missing")
 
     def _columns(self, schema: pa.Schema, source: ngramlab.Source) -> dict[str, str]:
         """Find the column for each name in the settings."""
-        known = _flat(pa.Table.from_batches([], schema)).column_names
+        known = flat(pa.Table.from_batches([], schema)).column_names
         columns = {}
         for name in (self.field, *self.where):
             alike = [c for c in known if c == name] or [c for c in known if plain(c) == plain(name)]
@@ -87,12 +88,6 @@ class Parquet(RecordReader):
 def _decoded(column: pa.Array) -> pa.Array:
     column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
     return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
-
-
-def _flat(table: pa.Table) -> pa.Table:
-    while any(map(pa.types.is_struct, table.schema.types)):
-        table = table.flatten()
-    return table
 
 
 @contextmanager

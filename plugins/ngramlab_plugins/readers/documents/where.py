@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 import ngramlab
 from ngramlab import did_you_mean, invalid
 from ngramlab.lazy import np, pa
+from ngramlab.tables import is_missing
 from ngramlab_plugins.readers.documents.base import FileReader
 
 #: Makes the error for a cause and a fix, at the place of the document with that index.
@@ -22,9 +23,10 @@ Blame = Callable[[int, str, str], ngramlab.InputError]
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:-\d\d$|[-./](\d\d?)[-./](\d\d?)(?!\d))")
 _YEAR_LAST = re.compile(r"\d\d?[-./]\d\d?[-./](\d{4})(?!\d)")
+# With slashes or hyphens, the month may come first.
+_DAY_FIRST = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
 # `1,850` may be a thousand and more, or less than two.
-_DECIMAL_COMMA = re.compile(r"(?<=\d),(?!\d{3}$)")
-_MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none"}
+_TWO_READINGS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _DOCUMENTS_SAMPLED = 1000
 
 
@@ -43,7 +45,7 @@ def _number(text: str) -> float | None:
         return int(date[1])
     for kind in (int, float):
         try:
-            return kind(_DECIMAL_COMMA.sub(".", text))
+            return kind(text if _TWO_READINGS.fullmatch(text) else text.replace(",", "."))
         except ValueError:
             continue
     return None
@@ -69,7 +71,7 @@ class Range(BaseModel):
 
     def holds(self, text: str) -> bool:
         """Tell whether a value is in the range; raise ``ValueError`` if it cannot be compared."""
-        if text in _MISSING:
+        if is_missing(text):
             return False
         above = self.min is None or _like(self.min, text) >= self.min
         return bool(above & (self.max is None or _like(self.max, text) <= self.max))
@@ -79,6 +81,8 @@ def _like(bound: float | datetime.date, text: str) -> Any:
     if isinstance(bound, datetime.date):
         if (date := _YEAR_FIRST.match(text)) and date[3]:
             return datetime.date(*map(int, date.groups()))
+        if date := _DAY_FIRST.match(text):
+            return datetime.date(*map(int, reversed(date.groups())))
         raise ValueError("it is not a date such as 1850-12-31")
     if (number := _number(text)) is None or math.isinf(number):
         raise ValueError("it is not a number or a date")
@@ -95,10 +99,23 @@ def _meets(value: object, condition: Condition) -> bool:
     text = plain(value)
     if isinstance(condition, Range):
         return condition.holds(text)
-    return any(
-        text == plain(wanted) or (isinstance(wanted, int | float) and _number(text) == wanted)
-        for wanted in (condition if isinstance(condition, tuple) else [condition])
-    )
+    choices = condition if isinstance(condition, tuple) else (condition,)
+    return any(_equals(text, wanted) for wanted in choices)
+
+
+def _equals(text: str, wanted: Value) -> bool:
+    if text == plain(wanted):
+        return True
+    if isinstance(wanted, int | float):
+        return _number(text) == wanted
+    # A date comes as text from a spec or a flag, and as a date from Python.
+    if not (day := re.fullmatch(r"\d{4}-\d\d-\d\d", str(wanted))):
+        return False
+    try:
+        date = datetime.date.fromisoformat(day[0])
+        return bool(_like(date, text) == date)
+    except ValueError:
+        return False
 
 
 class SelectingReader(FileReader):

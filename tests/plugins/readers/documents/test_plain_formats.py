@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pytest
 
 from ngramlab import InputError
@@ -19,6 +22,38 @@ def test_an_unknown_encoding_is_refused(read):
 
 def test_leipzig_drops_only_the_line_numbers(read):
     assert read("leipzig", "9\t105 Euro\n\n10\t7\t8\n") == ["105 Euro", "7 8"]
+
+
+SENTENCES = ['"Ja, gut."', "Nein, nie.", 'Er sagte "so".', "Ende."]
+
+
+@pytest.mark.parametrize("piece_size", [1, 9999])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC])
+def test_leipzig_saved_by_a_spreadsheet(read, quoting, piece_size):
+    csv.writer(file := io.StringIO(), "excel-tab", quoting=quoting).writerows(enumerate(SENTENCES))
+    assert read("leipzig", file.getvalue(), piece_size=piece_size) == SENTENCES
+
+
+@pytest.mark.parametrize("piece_size", [1, 9999])
+def test_leipzig_keeps_the_quotation_marks_of_the_text(read, piece_size):
+    text = "".join(f"{number}\t{sentence}\n" for number, sentence in enumerate(SENTENCES))
+    assert read("leipzig", text, piece_size=piece_size) == SENTENCES
+    assert read("leipzig", '1\t"Ja, gut."\n', quoting=False) == ['"Ja, gut."']
+
+
+def test_leipzig_with_the_quotes_of_excel_and_of_r(read):
+    assert read("leipzig", '1\t"Ja, gut."\r\n2\tNie.\r\n') == ["Ja, gut.", "Nie."]
+    assert read("leipzig", '1\t"Ein \\"Ja\\"."\n2\t"Nie."\n') == ['Ein "Ja".', "Nie."]
+
+
+@pytest.mark.parametrize("reader", ["text", "csv", "jsonl"])
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [(rb"{\rtf1 M\'fchle}", "Rich Text"), (b"%PDF-1.4\n", "PDF"), (b"PK\3\4\0", "workbook")],
+)
+def test_documents_are_not_counted_with_their_markup(read, reader, content, kind):
+    with pytest.raises(InputError, match=f"{kind}.*not plain text"):
+        read(reader, content)
 
 
 @pytest.mark.parametrize("line", ["105 Euro", "\tEuro", "12"])

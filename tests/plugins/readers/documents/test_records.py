@@ -133,6 +133,8 @@ def test_parquet_refuses_what_is_not_text(read, value):
         '"text"\t"n"\n"1"\t"a, \\"b\\" c; d"\t5\n"2"\t"NA"\t6\n',
         '"text"\n"1"\t"a, \\"b\\" c; d"\n"2"\t"NA"\n',
         'text\na, "b" c; d\nNA\n',
+        '```csv\ntext\na, "b" c; d\nNA\n```\n',
+        '```\nid,text\n1,"a, ""b"" c; d"\n2,NA\n```',
     ],
 )
 def test_csv_as_programs_save_it(read, table):
@@ -145,10 +147,30 @@ def test_quotes_in_tab_separated_text_are_words(read):
     assert read("csv", 'id:text\n1:"a"\n', separator=":", quoting=False) == ['"a"']
 
 
+def test_the_separator_is_named_as_for_other_tables(read):
+    assert read("csv", "id\ttext\n1\ta, b\n", separator="tab") == ["a, b"]
+    with pytest.raises(ValueError, match="spaces cannot separate"):
+        read("csv", "", separator="space")
+
+
+@pytest.mark.parametrize(
+    ("cells", "condition"),
+    [
+        (["1900-06-30 00:00:00", "1900-07-01 00:00:00"], date(1900, 6, 30)),
+        (["30.06.1900", "unknown"], "1900-06-30"),
+        (["1.2.1900", "2.1.1900"], {"min": date(1900, 1, 15)}),
+        (["0,125", "0,25"], 0.125),
+        (["1234,125", "-"], {"min": 1234}),
+    ],
+)
+def test_where_takes_values_as_spreadsheets_write_them(read, cells, condition):
+    assert read("csv", "text;v\na;{}\nb;{}\n".format(*cells), where={"v": condition}) == ["a"]
+
+
 def test_a_csv_cell_may_span_blocks(read):
     table = 'id,text\n1,"' + "word\n" * 700_000 + '"\n2,b\n'
     assert read("csv", table) == [" ".join(["word"] * 700_000), "b"]
-    with pytest.raises(InputError, match=":700004: this row has 1 cells"):
+    with pytest.raises(InputError, match=":700004: this row has 1 cell,"):
         read("csv", table + "3\n")
 
 
@@ -160,6 +182,7 @@ def test_a_csv_cell_may_span_blocks(read):
         ('id,text\n1,"a\n2,"b"\n', ":3: a cell goes on after its closing quote"),
         ("id,text\n1,a, b\n2,c, d\n", ":2: this row has 3 cells"),
         ("text,Text\na,b\n", ":1: 2 columns are named `text`"),
+        ("id|text\n1|a\n", "set `separator`"),
         ("id,body\n1,a\n", "choose from body, id"),
     ],
 )
