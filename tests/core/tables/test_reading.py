@@ -79,6 +79,7 @@ def test_numbers(read, content, settings, expected):
         ("w,n,m\na,1,2\nb,3", 3, "ends in the middle of a row"),
         ("w,n,n\na,1,2\n", 1, "2 columns are called"),
         ("w,m\na,1\n", 1, "no column `n`"),
+        ("w,n\nä,1\nö,2\n".encode() + "ü,3\n".encode("cp1252"), 4, "not valid UTF-8"),
         ("w,n\n".encode("utf-8-sig") + "ü,3\n".encode("cp1252"), 2, "not valid UTF-8"),
         ("w,n\na,1\n".encode("utf-16-le"), None, "UTF-16 without its mark"),
         (b"", None, "empty"),
@@ -132,11 +133,6 @@ def test_a_code_fence_is_no_word(read, lines, words, end):
 )
 def test_four_quotation_marks_are_one_unless_others_are_words(read, content, settings, words):
     assert read(content, **settings).text("w").to_pylist() == words
-
-
-def test_a_stated_encoding_refuses_a_file_joined_from_two(read):
-    with pytest.raises(InputError, match=":3: this line is not valid UTF-8"):
-        read("w\nä\n".encode() + "ü\n".encode("cp1252"), encoding="utf-8")
 
 
 def test_rare_white_space_stays_inside_a_word(read):
