@@ -92,7 +92,8 @@ def _plan(
         empty += int((segment["stated"] & ~parts.closes[:-1]).sum())
     if not documents:
         raise InputError(
-            "the corpus has no words", fix="check its paths and its reader's settings."
+            "the corpus has no words",
+            fix="check its paths and its reader's settings, such as a `where` that nothing matches.",
         )
     chosen = _sample(segments, documents, max_tokens, seed) if max_tokens else None
     used = documents if chosen is None else int(chosen.sum())

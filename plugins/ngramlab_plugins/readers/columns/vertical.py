@@ -140,7 +140,9 @@ class Vertical(AnnotatedReader):
                 kinds,
                 forms,
                 lemmas,
-                np.zeros(len(distinct), np.bool_) if pos is None else among(pos, self.cardinal_tags),
+                np.zeros(len(distinct), np.bool_)
+                if pos is None
+                else among(pos, self.cardinal_tags),
                 np.searchsorted(tokens.lines, bounds.lines),
                 ~np.asarray(pc.starts_with(tags, "</")),
                 self._choose(bounds, tags) if self.where else None,
