@@ -18,6 +18,8 @@ with hidden("scipy.linalg"):
     import numba.np.arraymath
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+#: How many elements ahead a loop should ``prefetch`` what it will look up.
+AHEAD = 32
 _BYTES = ir.IntType(8).as_pointer()
 _INT32 = ir.IntType(32)
 
@@ -69,6 +71,16 @@ def _trailing_zeros(_: Any, bits: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
+def _mask_if(_: Any, condition: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = ir.IntType(64)
+        # Passing it through an empty piece of assembly hides where it came from.
+        kind = ir.FunctionType(word, [word])
+        return builder.asm(kind, "", "=r,0", [builder.sext(arguments[0], word)], False)
+
+    return types.uint64(types.boolean), emit
+
+
 def _within_among_64(_: Any, array: Any, index: Any, lowest: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), 64)
@@ -91,6 +103,9 @@ def _within_among_64(_: Any, array: Any, index: Any, lowest: Any, values: Any) -
 #: ``within_among_64(array, index, lowest, values)`` has a bit for each of the 64 bytes from
 #: ``array[index]`` on, set if it is one of so many values from the lowest up.
 within_among_64: Callable[[Any, int, int, int], Any] = intrinsic(_within_among_64)
+#: All ones if the condition holds, else zero. The compiler would turn a plain mask back into a
+#: branch, which is several times as slow where the processor cannot foresee it.
+mask_if: Callable[[Any], Any] = intrinsic(_mask_if)
 #: The eight bytes from ``array[index]`` on, little-endian. All eight must lie in the array.
 load_eight: Callable[[Any, int], Any] = intrinsic(_load_eight)
 #: Start fetching the element at a flat index into the processor's cache.

@@ -79,7 +79,7 @@ def _extended(array: Array, size: int) -> Array:
 
 
 @kernel
-def _eight_bytes(data: Array, start: int, length: int) -> np.uint64:
+def eight_bytes(data: Array, start: int, length: int) -> np.uint64:
     """Return up to eight of the ``length`` bytes from ``start`` on, as one number."""
     if start + 8 <= len(data):
         unused = np.uint64(32 - 4 * max(0, min(length, 8)))
@@ -109,12 +109,12 @@ def _intern(
         for k in range(batch):
             at = (np.uint64(first) + k) * np.uint64(step)
             start, length = bounds[at], bounds[at + _ONE] - bounds[at]
-            head = _eight_bytes(data, start, length)
-            neck = _eight_bytes(data, start + 8, length - 8)
+            head = eight_bytes(data, start, length)
+            neck = eight_bytes(data, start + 8, length - 8)
             mixed = head * _MIXER + neck * _OTHER_MIXER
             if length > 16:
                 for skip in range(16, length, 8):
-                    mixed ^= (mixed >> _HALF) ^ _eight_bytes(data, start + skip, length - skip)
+                    mixed ^= (mixed >> _HALF) ^ eight_bytes(data, start + skip, length - skip)
                     mixed *= _MIXER
             slot = ((mixed ^ (mixed >> _HALF)) * _MIXER >> _HALF & last_slot) * _THREE
             scratch[k], scratch[k + _NECKS], scratch[k + _PLACES] = head, neck, slot

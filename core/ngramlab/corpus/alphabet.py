@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramlab.compiled import kernel, read_only
+from ngramlab.compiled import AHEAD, kernel, prefetch, read_only
+from ngramlab.interning import eight_bytes
 from ngramlab.lazy import Array
 from ngramlab.storage.sorting import sort_rows
 from ngramlab.strings import buffers
@@ -37,13 +38,16 @@ def alphabetical_order(words: pa.Array) -> Array:
 @kernel
 def _next_bytes(rows: Array, offsets: Array, text: Array, depth: int) -> None:
     """Make each row's first word seven bytes of its string, and then how many of them exist."""
+    word_bits, last = np.uint64(0xFFFFFFFF), len(rows) - 1
     for i in range(len(rows)):
-        word = np.int64(rows[i, 1] & np.uint64(0xFFFFFFFF))
+        prefetch(offsets, np.int64(rows[min(i + 2 * AHEAD, last), 1] & word_bits))
+        prefetch(text, offsets[rows[min(i + AHEAD, last), 1] & word_bits] + depth)
+        word = rows[i, 1] & word_bits
         start = offsets[word] + depth
-        length = min(offsets[word + 1] - start, 7)
-        key = np.int64(0)
-        for k in range(length):
-            key |= np.int64(text[start + k]) << (52 - 8 * k)
+        length = min(offsets[word + np.uint64(1)] - start, 7)
+        letters, key = np.int64(eight_bytes(text, start, length)), np.int64(0)
+        for k in range(7):
+            key |= (letters >> 8 * k & 0xFF) << (52 - 8 * k)
         rows[i, 0] = key | length
 
 

@@ -15,6 +15,7 @@ from ngramlab.corpus.markers import FIRST_WORD_ID
 from ngramlab.corpus.stream import Page, Stream
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.vocabulary import VOCABULARY, load_words
+from ngramlab.gathering import taken
 from ngramlab.interfaces.language import Language
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayFile
@@ -82,7 +83,7 @@ class Corpus:
         return ArrayFile(self.folder / VOCABULARY)["alphabetical"]
 
     def forms(self, ids: Array) -> pa.Array:
-        return self.words.take(np.asarray(ids, np.int64) - FIRST_WORD_ID)
+        return taken(self.words, np.asarray(ids, np.int64) - FIRST_WORD_ID)
 
     def annotations(self, ids: Array) -> pa.Table | None:
         """Return ``lemmas`` and ``cardinal`` for each word, if the corpus is annotated."""

@@ -93,7 +93,7 @@ def _plan(
     if not documents:
         raise InputError(
             "the corpus has no words",
-            fix="check its paths and its reader's settings, such as a `where` that nothing matches.",
+            fix="check its paths and its reader's settings; a `where` may match nothing.",
         )
     chosen = _sample(segments, documents, max_tokens, seed) if max_tokens else None
     used = documents if chosen is None else int(chosen.sum())

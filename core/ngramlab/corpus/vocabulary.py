@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ngramlab.corpus.alphabet import alphabetical_order
 from ngramlab.corpus.markers import FIRST_WORD_ID
+from ngramlab.gathering import taken
 from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside, save
@@ -43,7 +44,8 @@ def merge_vocabularies(
 
     Frequent words get small ids, so counts compress well and lookups stay in the cache.
     """
-    merged, frequency = Interner(), np.zeros(0, np.int64)
+    largest = max((ArrayFile(segment).shape("frequency")[0] for segment in segments), default=0)
+    merged, frequency = Interner(largest * min(len(segments), 2)), np.zeros(0, np.int64)
     for segment in segments:
         places = merged.number(load_words(segment))
         budget.admit(len(merged), "over ")
@@ -57,11 +59,11 @@ def merge_vocabularies(
     by_frequency = descending(frequency, alphabetical)
     if review:
         commonest = by_frequency[:_REVIEWED_WORDS]
-        review(words.take(commonest), frequency[commonest])
+        review(taken(words, commonest), frequency[commonest])
     rank = np.empty(len(words), np.uint32)
     rank[by_frequency] = np.arange(len(words), dtype=np.uint32)
     save(stem.with_name("scan.ids"), ids=rank + np.uint32(FIRST_WORD_ID))
-    return save_vocabulary(stem.parent, words.take(by_frequency), rank[alphabetical])
+    return save_vocabulary(stem.parent, taken(words, by_frequency), rank[alphabetical])
 
 
 def corpus_ids(segment: Path) -> Array:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ngramlab.compiled import AHEAD, kernel, prefetch, read_only
 from ngramlab.corpus.alphabet import alphabetical_order
 from ngramlab.corpus.lemmas import LemmaCollector
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
@@ -114,7 +115,8 @@ def _save_table(numbers: list[Array], ids: list[Array], path: Path) -> None:
 
 
 def _look_up(table: Array, origin: int, batch: Counts, piece: Piece) -> Array:
-    ids = table.take(batch.ids.T - np.int64(origin), mode="clip")
+    ids = np.empty(batch.ids.shape[::-1], np.uint32)
+    _translate(read_only(np.ascontiguousarray(batch.ids, np.int64)), table, origin, ids)
     if ids.max() == _NOT_IN_KEY:
         row, column = np.argwhere(ids.T == _NOT_IN_KEY)[0]
         raise InputError(
@@ -123,7 +125,18 @@ def _look_up(table: Array, origin: int, batch: Counts, piece: Piece) -> Array:
             line=line_number(piece, batch.line + int(row)),
             fix="use the key that was published with these counts.",
         )
-    return np.asarray(ids)
+    return ids
+
+
+@kernel
+def _translate(numbers: Array, table: Array, origin: int, ids: Array) -> None:
+    """In plain numpy: ``ids[:] = table.take(numbers.T - origin, mode="clip")``."""
+    last = np.uint64(len(table) - 1)
+    for row in range(len(numbers)):
+        later = np.uint64(min(row + AHEAD, len(numbers) - 1))
+        for column in range(numbers.shape[1]):
+            prefetch(table, np.int64(min(np.uint64(numbers[later, column] - origin), last)))
+            ids[column, row] = table[min(np.uint64(numbers[row, column] - origin), last)]
 
 
 def _sort_numbered(

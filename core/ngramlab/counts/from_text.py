@@ -13,6 +13,8 @@ from ngramlab.storage.runs import Sorter, level_for
 from ngramlab.storage.tasks import Job
 
 _WORTH_A_TASK = 1 << 18
+#: Fresh memory is slow to come by, so a few rounds in modest buffers beat one in huge ones.
+_MODEST_TASK, _FEW_ROUNDS = 1 << 24, 3
 
 
 def _count(
@@ -36,6 +38,7 @@ def count_text(
     """Return the names of each fold's runs. They are few and long, which makes merging cheap."""
     budget, total = job.budget, sum(map(len, streams))
     rounds = -(-total // (budget.workers * Sorter.capacity(layout.width, budget.sort_bytes)))
+    rounds = max(rounds, min(-(-total // (budget.workers * _MODEST_TASK)), _FEW_ROUNDS))
     share = max(-(-total // (budget.workers * rounds)), min(_WORTH_A_TASK, budget.segment_tokens))
     level = level_for(total, layout, budget)
     planned = []

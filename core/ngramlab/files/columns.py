@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from ngramlab.errors import InputError
 from ngramlab.lazy import Bools, Ints, np, pa
-from ngramlab.strings import as_strings, buffers, from_buffers
+from ngramlab.strings import as_strings, buffers
 
 if TYPE_CHECKING:
     from ngramlab.files.blocks import Block
@@ -107,21 +107,23 @@ class Rows:
         examples[ids[::-1]] = np.arange(len(ids) - 1, -1, -1)
         return ids, self[examples]
 
-    def _bounds(self, spans: Spans) -> tuple[Ints, int]:
+    def _bounds(self, spans: Spans) -> Ints:
         from ngramlab.files.columns_kernels import locate
 
         bounds = np.empty(2 * len(self) * len(spans), np.int64)
-        return bounds, locate(*self._layout(), np.array(spans, np.int64).reshape(-1, 2), bounds)
+        locate(*self._layout(), np.array(spans, np.int64).reshape(-1, 2), bounds)
+        return bounds
 
     def _strings(self, spans: Spans) -> pa.Array:
-        bounds, size = self._bounds(spans)
-        return from_buffers(*_gathered(self._data, bounds, 2, size))
+        from ngramlab.gathering import gathered
+
+        return gathered(self._data, *self._bounds(spans).reshape(-1, 2).T)
 
     def _numbered(self, spans: Spans) -> tuple[Ints, pa.Array]:
         from ngramlab.interning import Interner
 
         distinct = Interner(len(self) // 4)
-        ids = distinct.number_slices(self._data, self._bounds(spans)[0], step=2)
+        ids = distinct.number_slices(self._data, self._bounds(spans), step=2)
         return ids.astype(np.intp), distinct.strings()
 
     def try_integers(self, columns: int | Sequence[int]) -> tuple[Ints, Bools]:
@@ -141,9 +143,11 @@ class Rows:
 
     def split(self, texts: pa.Array, separators: str, *, runs: bool = False) -> Self:
         """Cut a string per row into fields of its own. Errors still name the file's lines."""
+        from ngramlab.gathering import gathered
+
         self.check_filled(texts, "a column")
         offsets, data = buffers(as_strings(texts))
-        _, lines = _gathered(data, offsets, 1, int(offsets[-1] - offsets[0]), ended=True)
+        _, lines = buffers(gathered(data, offsets[:-1], offsets[1:], ended=True))
         parts = self._cut(self.block, lines, separators, runs)
         if not len(parts) == parts.line_count == len(self):
             self.check(np.bincount(parts.lines, minlength=len(self)) == 1, "a column has no values")
@@ -190,15 +194,3 @@ class Rows:
     def _layout(self) -> tuple[Ints, Ints, Ints, Ints, Ints]:
         first, widths = np.ascontiguousarray(self._first), np.ascontiguousarray(self.widths)
         return self._data, self._starts, self._stops, first, widths
-
-
-def _gathered(
-    data: Ints, bounds: Ints, step: int, size: int, *, ended: bool = False
-) -> tuple[Ints, Ints]:
-    from ngramlab.compiled import read_only
-    from ngramlab.files.columns_kernels import gather
-
-    strings = len(bounds) // step - (step == 1)
-    offsets, text = np.empty(strings + 1, np.int64), np.empty(size + ended * strings, np.uint8)
-    gather(read_only(data), read_only(bounds), step, ended, offsets, text)
-    return offsets, text

@@ -117,13 +117,12 @@ def parse(
 @kernel
 def locate(
     data: Ints, starts: Ints, stops: Ints, first: Ints, widths: Ints, spans: Ints, bounds: Ints
-) -> int:
+) -> None:
     """Find each row's text from one column to another, less the spaces around it.
 
     ``spans`` has a row for each such pair. ``bounds`` gets a start and a stop for each row and
-    pair in turn. Return the total length.
+    pair in turn.
     """
-    total = 0
     for place in range(len(spans)):
         opening, closing = spans[place, 0], spans[place, 1]
         for row in range(len(first)):
@@ -139,33 +138,3 @@ def locate(
                     stop -= 1
             at = u64(2 * (row * len(spans) + place))
             bounds[at], bounds[at + u64(1)] = start, stop
-            total += stop - start
-    return total
-
-
-@kernel
-def gather(data: Ints, bounds: Ints, step: int, ended: bool, offsets: Ints, out: Ints) -> None:
-    """Copy ``data[bounds[i] : bounds[i + 1]]`` for i = 0, step, 2 step... as Arrow strings.
-
-    If ``ended``, each is followed by a line feed.
-    """
-    target = u64(0)
-    for string in range(len(offsets) - 1):
-        start = bounds[u64(string * step)]
-        source, length = u64(start), u64(bounds[u64(string * step + 1)] - start)
-        offsets[string] = target
-        if length <= 16 and source + u64(16) <= len(data) and target + u64(16) <= len(out):
-            # Copying too much, which the next string overwrites, spares a hard branch.
-            low, high = load_eight(data, start), load_eight(data, start + 8)
-            for byte in range(8):
-                out[target + u64(byte)] = low >> u64(8 * byte)
-            for byte in range(8):
-                out[target + u64(8 + byte)] = high >> u64(8 * byte)
-        else:
-            for byte in range(np.int64(length)):
-                out[target + u64(byte)] = data[source + u64(byte)]
-        target += length
-        if ended:
-            out[target] = _LINE_FEED
-            target += u64(1)
-    offsets[-1] = target

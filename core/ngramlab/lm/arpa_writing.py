@@ -89,8 +89,8 @@ class _Sender:
         if (length := contexts.shape[1]) > 1:
             self.sorters[length, "backoffs", padded].add(list(contexts.T), cost)
         else:
-            self.tally.add("backoff", contexts[:, 0].copy(), cost.astype(np.float64))
-            self.tally.add("used", contexts[:, 0].copy(), np.ones(len(cost)))
+            sums = {"backoff": cost.astype(np.float64), "used": np.ones(len(cost))}
+            self.tally.add(contexts[:, 0].copy(), sums)
 
 
 def _estimate(printer: Printer, training: Training, partition: int, stem: Path) -> dict[str, Any]:

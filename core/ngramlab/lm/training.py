@@ -69,7 +69,13 @@ class Training:
         """Run a task that sweeps a partition and keeps up to two sums for each word."""
         tasks = [partial(_with_warnings, task, self, i) for i in self.levels.partitions]
         at_once = job.budget.at_once(self.levels.sweep_bytes(2), 24 * self.ids)
-        parts = job.run("Estimating", "estimate", tasks, at_once=at_once)
+        parts = job.run(
+            "Estimating",
+            "estimate",
+            tasks,
+            weights=self.levels.work(self.levels.order),
+            at_once=at_once,
+        )
         self.fit.splitter.warnings.update(text for part in parts for text in part["warnings"])
         return parts
 
@@ -90,7 +96,7 @@ def _lay_out(training: Training, partition: int, stem: Path) -> dict[str, Any]:
         for block, _, [probability], [backoff] in sweep(levels, [training.fit], partition):
             builder.add(Contexts(block.contexts, block.starts, block.word, probability, backoff))
             if not levels.table.closed:
-                tally.add("used", block.contexts[:, -1].copy(), np.ones(len(backoff)))
+                tally.add(block.contexts[:, -1].copy(), {"used": np.ones(len(backoff))})
         writer["words"], writer["places"] = builder.finish()
         writer.note = extents
     return {"cells": writer.path.name, "tally": tally.save(stem)}

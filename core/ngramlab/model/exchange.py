@@ -24,9 +24,11 @@ from ngramlab.storage.merging import merged, narrowed
 from ngramlab.storage.runs import Sorter
 from ngramlab.storage.tasks import Job
 
+_ROUNDING = 1e-15
+
 
 class _Inbox:
-    """The products sent to one partition, looked up by ascending contexts. The default is 1."""
+    """The products sent to one partition, looked up by ascending contexts."""
 
     def __init__(self, levels: Levels, partition: int, length: int, runs: Sequence[Path]) -> None:
         table = levels.table
@@ -36,27 +38,33 @@ class _Inbox:
         )
         self._chunk = next(self._chunks, None)
 
-    def products(self, contexts: Array) -> Floats:
-        found, done = np.ones(len(contexts)), 0
+    def multiply(self, contexts: Array, values: Floats) -> Floats:
+        """Multiply a value for each context by its product, in place."""
+        done = 0
         if self._chunk is None:
-            return found
+            return values
         keys = np.empty((len(contexts), self._layout.width), np.uint64)
         self._layout.pack(list(contexts.T), keys)
         while self._chunk is not None and done < len(keys):
-            asked, used = _join(keys[done:], self._chunk, found[done:].view(np.uint64))
+            asked, used = _join(keys[done:], self._chunk, values[done:])
             done += asked
             self._chunk = (
                 self._chunk[used:] if used < len(self._chunk) else next(self._chunks, None)
             )
-        return found
+        return values
 
 
 @dataclass(frozen=True)
 class ContextFactors:
     """What turns C(h)/N into one fit's P(h)."""
 
-    first_word: Path
+    #: ``None`` if all factors are 1, as they are without smoothing.
+    first_word: Path | None
     runs: Sequence[Path]
+
+    @property
+    def vectors(self) -> list[tuple[Path, str]]:
+        return [(self.first_word, "factor")] if self.first_word else []
 
 
 class ContextProbabilities:
@@ -64,22 +72,24 @@ class ContextProbabilities:
 
     def __init__(self, levels: Levels, partition: int, factors: ContextFactors) -> None:
         self._tokens = levels.tokens
-        self._first_word = ArrayFile(factors.first_word).shared("factor")
+        self._first_word = [ArrayFile(path).shared(name) for path, name in factors.vectors]
         self._inbox = _Inbox(levels, partition, levels.order - 1, factors.runs)
 
     def of(self, estimate: Estimate) -> Floats:
         contexts = estimate.block.contexts
-        factor: Floats = pick(
-            self._first_word, np.ascontiguousarray(contexts[:, -1])
-        ) * self._inbox.products(contexts)
-        return factor * estimate.grouped.tokens / self._tokens
+        probability = estimate.grouped.tokens / self._tokens
+        for factor in self._first_word:
+            probability *= pick(factor, np.ascontiguousarray(contexts[:, -1]))
+        return self._inbox.multiply(contexts, probability)
 
 
-def _first_word_factor(levels: Levels, fit: Fit, stem: Path) -> str:
+def _first_word_factor(levels: Levels, fit: Fit, stem: Path) -> str | None:
     count, factor = levels.word_totals("count"), ArrayFile(fit.unigrams)["top"]
     factor *= levels.tokens
     np.divide(factor, count, out=factor, where=count > 0)
     factor[count == 0] = 1
+    if factor.max() - 1 < _ROUNDING and 1 - factor.min() < _ROUNDING:
+        return None
     return save(beside(stem, "factor"), factor=factor).name
 
 
@@ -113,7 +123,9 @@ def _send(
                 probability, likelihood, out=np.ones(len(seen)), where=seen.all() or seen
             )
             if length > 2:
-                product *= inbox.products(block.contexts)[grouped.context]
+                product *= inbox.multiply(block.contexts, np.ones(len(block.contexts)))[
+                    grouped.context
+                ]
             # An unsmoothed model has nothing to send.
             if (product != 1).any():
                 outbox.add(
@@ -135,7 +147,14 @@ def context_factors(
     at_once = job.budget.at_once(levels.sweep_bytes(0), 8 * ids * len(fits))
     for length in range(2, levels.order if fits else 0):
         tasks = [partial(_send, levels, fits, length, received, i) for i in levels.partitions]
-        sent = job.run("Weighing contexts", f"{name}-round{length}", tasks, at_once=at_once)
+        sent = job.run(
+            "Weighing contexts",
+            f"{name}-round{length}",
+            tasks,
+            weights=levels.work(length),
+            at_once=at_once,
+            shared=[vector for fit in fits for vector in fit.vectors],
+        )
         received = [
             narrowed(
                 job,
@@ -146,25 +165,26 @@ def context_factors(
             for i in range(len(fits))
         ]
         job.remove(f"{name}-round{length - 1}-*")
+    firsts = [
+        job.step(f"{name}-first{i}", partial(_first_word_factor, levels, fit))
+        for i, fit in enumerate(fits)
+    ]
     return [
-        ContextFactors(
-            job.folder / job.step(f"{name}-first{i}", partial(_first_word_factor, levels, fit)),
-            runs,
-        )
-        for i, (fit, runs) in enumerate(zip(fits, received, strict=True))
+        ContextFactors(first and job.folder / first, runs)
+        for first, runs in zip(firsts, received, strict=True)
     ]
 
 
 @kernel
-def _join(keys: Array, rows: Array, found: Array) -> tuple[int, int]:
-    """Copy the values of the rows that have these keys, until either side runs out."""
+def _join(keys: Array, rows: Array, values: Floats) -> tuple[int, int]:
+    """Multiply by the values of the rows that have these keys, until either side runs out."""
     i = j = 0
     while i < len(keys) and j < len(rows):
         word = 0
         while word < keys.shape[1] and keys[i, word] == rows[j, word]:
             word += 1
         if word == keys.shape[1]:
-            found[i] = rows[j, word]
+            values[i] *= np.uint64(rows[j, word]).view(np.float64)
             i, j = i + 1, j + 1
         elif keys[i, word] < rows[j, word]:
             i += 1

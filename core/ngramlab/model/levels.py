@@ -43,6 +43,8 @@ class Levels:
     histograms: Floats
     #: The rows of the largest block, which a context with many followers may make large.
     largest_block: int
+    #: The n-grams in each partition, by length.
+    partition_rows: Floats
 
     @property
     def order(self) -> int:
@@ -52,6 +54,10 @@ class Levels:
     def partitions(self) -> range:
         """Those that have anything to estimate. Unigrams belong to none."""
         return range(len(self.table.spans) if self.order > 1 else 0)
+
+    def work(self, top: int) -> list[int]:
+        """Return the rows that a sweep up to this length goes through in each partition."""
+        return [int(self.partition_rows[i, : top + 1].sum()) for i in self.partitions]
 
     def word_totals(self, name: str) -> Floats:
         """Return ``count``, ``continuation`` or ``asked`` for every id."""
@@ -103,10 +109,10 @@ class _Gatherer:
         length = block.length
         self.largest_block = max(self.largest_block, len(block.word))
         if block.asked is not None:
-            self.tally.add("asked", block.word, block.asked)
+            self.tally.add(block.word, {"asked": block.asked})
         if length <= 2:
-            self.tally.add("count", block.word, block.count)
-            self.tally.add("continuation", block.word, np.minimum(block.count, 1))
+            seen = np.minimum(block.count, 1)
+            self.tally.add(block.word, {"count": block.count, "continuation": seen})
         else:
             block = self._shorteners[length].absorb(block)
         if length > 1:
@@ -165,10 +171,11 @@ def gather(job: Job, table: Table) -> Levels:
     parts = job.run("Summing counts", "gather", tasks, at_once=at_once)
     totals = job.step("totals", partial(_add_up, table, job.paths([p["tally"] for p in parts])))
     job.remove("gather-*.tally")
-    histograms = np.sum([part["histograms"] for part in parts], axis=0)
+    by_partition = np.array([part["histograms"] for part in parts])
+    histograms, rows = by_partition.sum(axis=0), by_partition[:, :, 0].sum(axis=(2, 3))
     histograms[1] = totals["histograms"]
     largest = max(part["largest_block"] for part in parts)
-    return Levels(table, job.folder, totals["tokens"], totals["types"], histograms, largest)
+    return Levels(table, job.folder, totals["tokens"], totals["types"], histograms, largest, rows)
 
 
 @kernel

@@ -33,13 +33,14 @@ def _sums_of(model: ModelSpec) -> int:
 def _sum_partition(fitted: FittedModels, partition: int, stem: Path) -> dict[str, Any]:
     tally = Tally(fitted.levels.table.layout.ids)
     for block, rows in fitted.weighted_rows(partition):
+        sums = {}
         for i, (model, (weight, surprisal)) in enumerate(zip(fitted.models, rows, strict=True)):
-            weighted = weight * surprisal
-            tally.add(f"{i}.bits", block.word, weighted)
+            sums[f"{i}.bits"] = weighted = weight * surprisal
             if model.measure == "cch":
-                tally.add(f"{i}.squares", block.word, weighted * surprisal)
+                sums[f"{i}.squares"] = weighted * surprisal
             elif model.weighting == "normalized":
-                tally.add(f"{i}.weight", block.word, weight)
+                sums[f"{i}.weight"] = weight
+        tally.add(block.word, sums)
     return {"tally": tally.save(stem), "warnings": fitted.warnings()}
 
 
@@ -92,7 +93,14 @@ def measure(job: Job, levels: Levels, models: Sequence[ModelSpec]) -> Iterator[M
         fitted = FittedModels.of(job, name, levels, group)
         tasks = [partial(_sum_partition, fitted, partition) for partition in levels.partitions]
         at_once = job.budget.at_once(*_vector_bytes(levels, group))
-        parts = job.run("Estimating", f"{name}-sums", tasks, at_once=at_once)
+        parts = job.run(
+            "Estimating",
+            f"{name}-sums",
+            tasks,
+            weights=levels.work(levels.order),
+            at_once=at_once,
+            shared=fitted.vectors,
+        )
         job.remove(f"{name}-round*")
         tallies = job.paths([part["tally"] for part in parts])
         for i, fit in enumerate(fitted.fit_of):

@@ -32,6 +32,12 @@ class Fit:
     #: What the smoother said of ``top``. The rest is in the splitter's warnings.
     top_warnings: list[str]
 
+    @property
+    def vectors(self) -> list[tuple[Path, str]]:
+        """What a sweep to a top level reads for every word."""
+        is_read = self.splitter.smoother.backs_off and self.splitter.levels.order > 1
+        return [(self.unigrams, "inner")] if is_read else []
+
 
 class Estimate(NamedTuple):
     """A block with, for each fit in turn, a probability per row and a back-off per context."""

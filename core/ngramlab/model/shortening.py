@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ngramlab.compiled import kernel
+from ngramlab.compiled import AHEAD, kernel, mask_if, prefetch
 from ngramlab.corpus.markers import START_ID
 from ngramlab.lazy import Array, Floats
 from ngramlab.model.blocks import Block
@@ -88,6 +88,7 @@ def _absorb(
 ) -> tuple[int, int]:
     """Add each row to that of its suffix: its count, and 1 for having been seen."""
     rows, given, one, c = np.uint64(held_rows), np.uint64(given_rows), np.uint64(1), 0
+    last = np.uint64(len(word) - 1)
     while c < len(contexts):
         stop = c
         while stop < len(contexts) and held_contexts > 0:
@@ -105,12 +106,13 @@ def _absorb(
             continue
         first = np.uint64(short_starts[held_contexts - 1]) + given
         for i in range(np.uint64(starts[c]), np.uint64(starts[stop])):
+            prefetch(slots, np.int64(word[min(i + np.uint64(AHEAD), last)]))
             # The next free row is made ready each time, which spares a branch.
             short_word[rows], sums[rows, 0], sums[rows, 1] = word[i], 0.0, 0.0
             latest = np.uint64(slots[word[i]])
-            is_new = np.uint64(latest <= first)
-            rows += is_new
-            latest = max(latest, (rows + given) * is_new)
+            is_new = mask_if(latest <= first)
+            rows -= is_new
+            latest ^= (latest ^ (rows + given)) & is_new
             slots[word[i]], link[i] = latest, latest - one
             row = latest - one - given
             sums[row, 0] += count[i]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -47,6 +48,12 @@ class FittedModels:
         )
         factors = context_factors(job, name, levels, [fits[i] for i in weighed])
         return cls(levels, models, fits, fit_of, dict(zip(weighed, factors, strict=True)))
+
+    @property
+    def vectors(self) -> list[tuple[Path, str]]:
+        """The arrays with an entry for each word that ``weighted_rows`` reads."""
+        parts: list[Fit | ContextFactors] = [*self.fits, *self.factors.values()]
+        return [vector for part in parts for vector in part.vectors]
 
     def weighted_rows(self, partition: int) -> Iterator[tuple[Block, list[tuple[Floats, Floats]]]]:
         """Yield the top level's blocks with each model's weights and surprisals.

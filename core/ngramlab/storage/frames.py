@@ -11,6 +11,8 @@ from ngramlab.compiled import kernel
 from ngramlab.lazy import Array
 from ngramlab.storage.keys import Layout
 
+_ALL = np.uint32(0xFFFFFFFF)
+
 
 def id_planes(layout: Layout) -> int:
     return -(-layout.bits // 8)
@@ -18,42 +20,57 @@ def id_planes(layout: Layout) -> int:
 
 def encode(rows: Array, layout: Layout) -> Array:
     """Turn rows of a key and a value into a matrix of bytes with a row per plane."""
-    values = np.ascontiguousarray(rows[:, -1])
-    each, value_planes = id_planes(layout), -(-int(values.max()).bit_length() // 8)
+    each, value_planes = id_planes(layout), -(-int(rows[:, -1].max()).bit_length() // 8)
     planes = np.empty((layout.columns * each + value_planes, len(rows)), np.uint8)
-    unchanged = np.ones(len(rows), np.uint64)
-    differences = np.empty(len(rows), np.uint64)
+    ids, differences = np.zeros((2, len(rows) + 1), np.uint32)
+    unchanged = np.full(len(rows), _ALL)
     for column, (word, shift) in enumerate(layout.places):
-        _subtract(rows, word, shift, layout.mask, unchanged, differences)
+        _take_bits(rows, word, shift, layout.mask, ids[1:])
+        _subtract(ids[1:], ids[:-1], unchanged, differences)
         _to_planes(differences, planes[column * each : (column + 1) * each])
-    _to_planes(values, planes[layout.columns * each :])
+    for plane in range(layout.columns * each, len(planes), 4):
+        shift = np.uint64(8 * (plane - layout.columns * each))
+        _take_bits(rows, np.uint64(layout.width), shift, np.uint64(_ALL), ids[1:])
+        _to_planes(ids[1:], planes[plane : plane + 4])
     return planes
 
 
 def decode(planes: Array, layout: Layout, rows: Array, value_word: int) -> None:
     """Undo ``encode`` into zeroed ``rows``, with the value in the given word."""
-    scratch = np.empty((2, len(rows)), np.uint64)
+    scratch = np.empty((2, len(rows)), np.uint32)
     _decode(planes, id_planes(layout), layout.places, rows, value_word, scratch[0], scratch[1])
 
 
 @kernel
-def _subtract(
-    rows: Array, word: np.uint64, shift: np.uint64, mask: np.uint64, unchanged: Array, out: Array
-) -> None:
-    above = np.uint64(0)
+def _take_bits(rows: Array, word: np.uint64, shift: np.uint64, mask: np.uint64, out: Array) -> None:
     for i in range(len(rows)):
-        value = (rows[i, word] >> shift) & mask
-        out[i] = value - above * unchanged[i]
-        unchanged[i] &= np.uint64(value == above)
-        above = value
+        out[i] = (rows[i, word] >> shift) & mask
+
+
+@kernel
+def _subtract(ids: Array, above: Array, unchanged: Array, out: Array) -> None:
+    for i in range(len(ids)):
+        out[i] = ids[i] - (above[i] & unchanged[i])
+        unchanged[i] = unchanged[i] if ids[i] == above[i] else 0
 
 
 @kernel
 def _to_planes(values: Array, planes: Array) -> None:
     for plane in range(len(planes)):
-        shift = np.uint64(8 * plane)
+        # Told that the shift is small, the compiler works on 32 bits and so on twice as many.
+        out, shift = planes[plane], np.uint32(8 * (plane & 3))
+        for i in range(len(out)):
+            out[i] = values[i] >> shift
+
+
+@kernel
+def _from_planes(planes: Array, values: Array) -> None:
+    for i in range(len(values)):
+        values[i] = 0
+    for plane in range(len(planes)):
+        source, shift = planes[plane], np.uint32(8 * (plane & 3))
         for i in range(len(values)):
-            planes[plane, i] = values[i] >> shift
+            values[i] |= np.uint32(source[i]) << shift
 
 
 @kernel
@@ -67,22 +84,18 @@ def _decode(
     values: Array,
 ) -> None:
     for i in range(len(rows)):
-        unchanged[i] = ~np.uint64(0)
-    for column in range(len(places) + 1):
-        is_id = column < len(places)
-        first = column * each
+        unchanged[i] = _ALL
+    for column in range(len(places)):
+        _from_planes(planes[column * each : (column + 1) * each], values)
+        word, shift, value = places[column, 0], places[column, 1], np.uint64(0)
         for i in range(len(rows)):
-            values[i] = 0
-        for plane in range(first, first + each if is_id else len(planes)):
-            shift = np.uint64(8 * (plane - first))
-            for i in range(len(rows)):
-                values[i] |= np.uint64(planes[plane, i]) << shift
-        if is_id:
-            word, shift, value = places[column, 0], places[column, 1], np.uint64(0)
-            for i in range(len(rows)):
-                value = (value & unchanged[i]) + values[i]
-                rows[i, word] |= value << shift
-                unchanged[i] &= np.uint64(0) - np.uint64(values[i] == 0)
-        else:
-            for i in range(len(rows)):
-                rows[i, np.uint64(value_word)] = values[i]
+            value = (value & unchanged[i]) + values[i]
+            rows[i, word] |= value << shift
+        for i in range(len(rows)):
+            unchanged[i] = unchanged[i] if values[i] == 0 else 0
+    first = len(places) * each
+    for plane in range(first, len(planes), 4):
+        _from_planes(planes[plane : plane + 4], values)
+        shift = np.uint64(8 * (plane - first))
+        for i in range(len(rows)):
+            rows[i, np.uint64(value_word)] |= np.uint64(values[i]) << shift

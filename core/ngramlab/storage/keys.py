@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ngramlab.compiled import kernel
+from ngramlab.compiled import kernel, read_only
 from ngramlab.lazy import Array
 from ngramlab.storage.sorting import Field
 
@@ -59,10 +59,12 @@ class Layout:
 
     def pack(self, columns: Sequence[Array], rows: Array) -> None:
         """Write keys into the first words of ``rows``, from one uint32 array per column."""
-        filled = -1
-        for (word, shift), ids in zip(self.places, columns, strict=True):
-            _insert(np.ascontiguousarray(ids, np.uint32), rows, word, shift, word == filled)
-            filled = word
+        ids = [read_only(np.ascontiguousarray(column, np.uint32)) for column in columns]
+        for word, lowest, bits in self.fields(self.columns):
+            own, ids = tuple(ids[: bits // self.bits]), ids[bits // self.bits :]
+            _pack(
+                own, np.uint64(self.bits), np.uint64(lowest), rows.reshape(-1)[word:], rows.shape[1]
+            )
 
     def column(self, rows: Array, index: int) -> Array:
         word, shift = self.places[index]
@@ -70,9 +72,14 @@ class Layout:
 
 
 @kernel
-def _insert(ids: Array, rows: Array, word: np.uint64, shift: np.uint64, keep: bool) -> None:
-    for i in range(len(ids)):
-        rows[i, word] = (rows[i, word] if keep else np.uint64(0)) | np.uint64(ids[i]) << shift
+def _pack(
+    columns: tuple[Array, ...], bits: np.uint64, lowest: np.uint64, out: Array, step: int
+) -> None:
+    for i in range(len(columns[0])):
+        key = np.uint64(0)
+        for column in columns:
+            key = key << bits | np.uint64(column[i])
+        out[np.uint64(i * step)] = key << lowest
 
 
 def count_below(rows: Array, key: Array) -> int:

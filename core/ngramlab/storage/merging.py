@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramlab.compiled import kernel
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import beside
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout, count_below
+from ngramlab.storage.pairs import merge_two
 from ngramlab.storage.runs import QUICK, Run, write_run
-from ngramlab.storage.sorting import unrolled
 from ngramlab.storage.tasks import Job
 
 _FEW_RUNS = 3
@@ -33,10 +32,15 @@ def count_rows(paths: Sequence[Path]) -> int:
 
 
 def balanced_spans(paths: Sequence[Path], layout: Layout, parts: int) -> list[Span]:
-    """Cut the ids into at most ``parts`` spans with about equally many rows."""
+    """Cut the ids into at most ``parts`` spans that are about equally much work."""
     runs = [Run(path) for path in paths]
-    ids = np.sort(np.concatenate([[0], *(run.first[0] for run in runs)]))
-    cuts = {0, layout.ids, *ids[np.arange(1, parts) * len(ids) // parts].tolist()}
+    first = np.concatenate([[0], *(run.first[0] for run in runs)])
+    last = np.concatenate([[0], *(run.last[0] for run in runs)])
+    order = np.argsort(first)
+    # The more words a frame spans, the more shorter n-grams its rows have.
+    work = np.cumsum(1 + np.log2(1 + last - first)[order] / 15)
+    chosen = order[np.searchsorted(work, work[-1] * np.arange(1, parts) / parts)]
+    cuts = {0, layout.ids, *first[chosen].tolist()}
     return [Span(*ends) for ends in pairwise(sorted(cuts))]
 
 
@@ -93,36 +97,8 @@ def _merge_all(parts: list[Array], layout: Layout) -> Array:
     heapq.heapify(heap)
     while len(heap) > 1:
         (_, i, rows), (_, _, other) = heapq.heappop(heap), heapq.heappop(heap)
-        if len(rows):
-            out = np.empty((len(rows) + len(other), rows.shape[1]), np.uint64)
-            other = out[: _merge(rows, other, out, unrolled(layout.width), unrolled(rows.shape[1]))]
-        heapq.heappush(heap, (len(other), i, other))
+        heapq.heappush(heap, (len(both := merge_two(rows, other, layout.width)), i, both))
     return heap[0][2]
-
-
-@kernel
-def _merge(a: Array, b: Array, out: Array, key: tuple[int, ...], row: tuple[int, ...]) -> int:
-    """Merge two sets of ascending distinct keys, adding the values of those in both."""
-    zero, one = np.uint64(0), np.uint64(1)
-    i, j, n = zero, zero, zero
-    while i < np.uint64(len(a)) and j < np.uint64(len(b)):
-        take_a = take_b = True
-        for word in range(len(key) - 1, -1, -1):
-            x, y = a[i, word], b[j, word]
-            take_a = (x < y) | ((x == y) & take_a)
-            take_b = (y < x) | ((x == y) & take_b)
-        # Masks in place of branches, which would be mispredicted half the time.
-        from_a, from_b = zero - np.uint64(take_a), zero - np.uint64(take_b)
-        for word in range(len(row)):
-            x, y = a[i, word] & from_a, b[j, word] & from_b
-            out[n, word] = x | y if word < len(key) else x + y
-        i, j, n = i + np.uint64(take_a), j + np.uint64(take_b), n + one
-    rest, done = (a, i) if i < np.uint64(len(a)) else (b, j)
-    while done < np.uint64(len(rest)):
-        for word in range(len(row)):
-            out[n, word] = rest[done, word]
-        done, n = done + one, n + one
-    return int(np.int64(n))
 
 
 def merge_into(

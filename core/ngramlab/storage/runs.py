@@ -100,8 +100,8 @@ class Sorter:
         self._frame_rows = budget.frame_rows
         self._fields = layout.fields(unsorted_columns or layout.columns)
         width = layout.width + valued
-        self._shape = (self.capacity(width, most_bytes or budget.sort_bytes), width)
-        self._rows = np.empty(self._shape, np.uint64)
+        shape = (self.capacity(width, most_bytes or budget.sort_bytes), width)
+        self._rows, self._room = np.empty(shape, np.uint64), np.empty(shape, np.uint64)
         self._filled = 0
         self._names: list[str] = []
 
@@ -115,7 +115,6 @@ class Sorter:
         while done < len(columns[0]):
             if self._filled == len(self._rows):
                 self._spill()
-                self._rows = np.empty(self._shape, np.uint64)
             rows = self._rows[self._filled : self._filled + len(columns[0]) - done]
             part = slice(done, done + len(rows))
             self._layout.pack([column[part] for column in columns], rows)
@@ -128,16 +127,16 @@ class Sorter:
         """Write what is left, and return the names of all the runs."""
         if self._filled:
             self._spill()
+        del self._rows, self._room
         return self._names
 
     def _spill(self) -> None:
         rows = self._rows[: self._filled]
         self._filled = 0
-        del self._rows
         if rows.shape[1] == 1:
             rows.reshape(-1).sort()  # numpy's vectorised sort beats radix sort on bare words.
         else:
-            rows = sort_rows(rows, self._fields)
+            rows = sort_rows(rows, self._fields, self._room)
         path = beside(self._stem, f"{len(self._names)}.run")
         write_run(path, self._summed(rows), self._layout, self._frame_rows, self._level)
         self._names.append(path.name)

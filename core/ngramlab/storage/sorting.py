@@ -18,8 +18,11 @@ def unrolled(width: int) -> tuple[int, ...]:
     return (0,) * width
 
 
-def sort_rows(rows: Array, fields: Sequence[Field]) -> Array:
-    """Sort a uint64 matrix stably by fields, the most significant first. ``rows`` is used up."""
+def sort_rows(rows: Array, fields: Sequence[Field], room: Array | None = None) -> Array:
+    """Sort a uint64 matrix stably by fields, the most significant first.
+
+    The result lies in ``rows`` or in ``room``, a matrix at least as large.
+    """
     digits = []
     for word, lowest, bits in reversed(fields):
         passes = -(-bits // _DIGIT_BITS)
@@ -28,10 +31,11 @@ def sort_rows(rows: Array, fields: Sequence[Field]) -> Array:
     table = np.array(digits, np.uint64).reshape(-1, 3)
     places = np.zeros((len(digits), 1 << _DIGIT_BITS), np.uint64)
     _count_digits(rows, table, places)
-    spare = np.empty_like(rows)
+    spare = np.empty_like(rows) if room is None else room[: len(rows)]
     for (word, shift, mask), own in zip(table, places, strict=True):
         if own.max() < len(rows):  # Or else all rows have the same digit.
-            _scatter(rows, spare, word, shift, mask, np.cumsum(own) - own, unrolled(rows.shape[1]))
+            starts, width = (np.cumsum(own) - own) * rows.shape[1], unrolled(rows.shape[1])
+            _scatter(rows.reshape(-1), spare.reshape(-1), word, shift, mask, starts, width)
             rows, spare = spare, rows
     return rows
 
@@ -65,12 +69,14 @@ def _scatter(
     places: Array,
     width: tuple[int, ...],
 ) -> None:
-    """Counting sort. In plain numpy: ``out[:] = rows[np.argsort(digit, kind="stable")]``."""
-    for i in range(len(rows)):
-        digit = (rows[i, word] >> shift) & mask
+    """Counting sort of flattened rows. In numpy: ``rows[np.argsort(digit, kind="stable")]``."""
+    size = np.uint64(len(width))
+    for row in range(np.uint64(len(rows)) // size):
+        at = row * size
+        digit = (rows[at + word] >> shift) & mask
         place = places[digit]
-        places[digit] = place + np.uint64(1)
+        places[digit] = place + size
         # Fetch the memory that this digit fills next, which the processor cannot foresee.
-        prefetch(out, (np.int64(place) + 4) * len(width))
-        for j in range(len(width)):
-            out[place, j] = rows[i, j]
+        prefetch(out, np.int64(place) + 4 * len(width))
+        for j in range(size):
+            out[place + j] = rows[at + j]

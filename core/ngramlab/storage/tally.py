@@ -1,11 +1,11 @@
 """Sums per word: the only thing that a task returns from its partition."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from ngramlab.compiled import kernel
+from ngramlab.compiled import AHEAD, kernel, prefetch
 from ngramlab.lazy import Array, Floats
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside
 
@@ -13,28 +13,31 @@ _PAGE_WORDS = 1 << 20
 
 
 class Tally:
-    """Named sums for every word id. Only those that are not zero are saved."""
+    """Named sums for every word id. Only those of words with some sum are saved."""
 
     def __init__(self, ids: int) -> None:
         self._ids = ids
-        self._sums: dict[str, Floats] = {}
+        #: Sums that are added to together lie side by side, so that a word is fetched once.
+        self._groups: dict[tuple[str, ...], Floats] = {}
 
-    def add(self, name: str, words: Array, values: Floats) -> None:
-        if name not in self._sums:
-            self._sums[name] = np.zeros(self._ids)
-        _add_at(self._sums[name], words, values)
+    def add(self, words: Array, values: Mapping[str, Floats]) -> None:
+        if (names := tuple(values)) not in self._groups:
+            self._groups[names] = np.zeros((self._ids, len(names)))
+        _add_at(self._groups[names], words, np.stack(list(values.values())))
 
     def save(self, stem: Path) -> str:
         path = beside(stem, "tally")
         with ArrayWriter(path) as writer:
-            for name, sums in self._sums.items():
+            writer.note = {name: names[0] for names in self._groups for name in names}
+            for names, sums in self._groups.items():
                 for start in range(0, self._ids, _PAGE_WORDS):
                     page = sums[start : start + _PAGE_WORDS]
-                    words = np.empty(len(page), np.uint32)
-                    kept = _move_nonzero_forward(page, words)
-                    writer[f"{name}.{start}.words"] = words[:kept]
-                    writer[f"{name}.{start}.sums"] = page[:kept]
-        self._sums.clear()
+                    words, columns = np.empty(len(page), np.uint32), np.empty(page.shape[::-1])
+                    kept = _take_nonzero(page, words, columns)
+                    writer[f"{names[0]}.{start}.words"] = words[:kept]
+                    for name, column in zip(names, columns, strict=True):
+                        writer[f"{name}.{start}.sums"] = column[:kept]
+        self._groups.clear()
         return path.name
 
 
@@ -42,23 +45,27 @@ def total(paths: Sequence[Path], name: str, ids: int) -> Floats:
     """Add up one sum of many saved tallies."""
     sums = np.zeros(ids)
     for file in map(ArrayFile, paths):
-        for start in range(0, ids, _PAGE_WORDS):
-            if (page := f"{name}.{start}") + ".words" in file:
-                _add_at(sums[start:], file[f"{page}.words"], file[f"{page}.sums"])
+        for start in range(0, ids if name in file.note else 0, _PAGE_WORDS):
+            words, values = file[f"{file.note[name]}.{start}.words"], file[f"{name}.{start}.sums"]
+            _add_at(sums[start:].reshape(-1, 1), words, values.reshape(1, -1))
     return sums
 
 
 @kernel
 def _add_at(sums: Floats, words: Array, values: Floats) -> None:
     for i in range(len(words)):
-        sums[words[i]] += values[i]
+        prefetch(sums, np.int64(words[np.uint64(min(i + AHEAD, len(words) - 1))]) * len(values))
+        for column in range(len(values)):
+            sums[words[i], column] += values[column, i]
 
 
 @kernel
-def _move_nonzero_forward(sums: Floats, words: Array) -> int:
-    kept = 0
+def _take_nonzero(sums: Floats, words: Array, columns: Floats) -> int:
+    kept = np.uint64(0)
     for word in range(len(sums)):
-        value = sums[word]
-        words[kept], sums[kept] = word, value
-        kept += value != 0
-    return kept
+        words[kept], has_sum = word, False
+        for column in range(len(columns)):
+            columns[column, kept] = sums[word, column]
+            has_sum |= sums[word, column] != 0
+        kept += np.uint64(has_sum)
+    return int(np.int64(kept))

@@ -59,8 +59,14 @@ class Job:
         *,
         weights: Sequence[int] | None = None,
         at_once: int | None = None,
+        shared: Sequence[tuple[Path, str]] = (),
     ) -> list[Any]:
-        """Do tasks on the workers, the heaviest first, and return their results in order."""
+        """Do tasks on the workers, the heaviest first, and return their results in order.
+
+        ``shared`` names arrays that all tasks read. For threads, they are held from first to last.
+        """
+        in_threads = isinstance(self.executor, futures.ThreadPoolExecutor)
+        _held = [ArrayFile(path).shared(array) for path, array in shared if in_threads]
         weights = [max(weight, 1) for weight in weights or [1] * len(tasks)]
         waiting = iter(sorted(range(len(tasks)), key=lambda i: -weights[i]))
         results: list[Any] = [None] * len(tasks)

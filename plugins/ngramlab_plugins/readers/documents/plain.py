@@ -14,15 +14,11 @@ from ngramlab.lazy import Ints, np
 from ngramlab_plugins.readers.documents.base import EncodedReader
 
 _EMPTY_LINE = re.compile(rb"\n\s*\n")
-# A mask of this many bytes reuses its memory, where one for a whole block takes fresh pages.
-_STEP = 1 << 18
 
 
 def line_ends(data: bytes) -> Ints:
     """Return the offset after each line feed."""
-    view = np.frombuffer(data, np.uint8)
-    starts = range(0, len(view) or 1, _STEP)
-    return np.concatenate([(view[i : i + _STEP] == ord("\n")).nonzero()[0] + i + 1 for i in starts])
+    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1
 
 
 class _RunningText(EncodedReader):

@@ -1,0 +1,51 @@
+"""Copies scattered stretches of bytes into one Arrow string array."""
+
+import numpy as np
+import pyarrow as pa
+
+from ngramlab.compiled import AHEAD, kernel, load_eight, prefetch, read_only
+from ngramlab.lazy import Ints
+from ngramlab.strings import buffers, from_buffers
+
+_LINE_FEED = ord("\n")
+u64 = np.uint64
+
+
+def gathered(data: Ints, starts: Ints, stops: Ints, *, ended: bool = False) -> pa.Array:
+    """Return ``data[starts[i] : stops[i]]`` for each i; if ``ended``, with a line feed after it."""
+    starts, stops = (read_only(np.ascontiguousarray(some, np.int64)) for some in (starts, stops))
+    offsets = np.empty(len(starts) + 1, np.int64)
+    text = np.empty(stops.sum() - starts.sum() + ended * len(starts), np.uint8)
+    _gather(read_only(data), starts, stops, ended, offsets, text)
+    return from_buffers(offsets, text)
+
+
+def taken(strings: pa.Array, indices: Ints) -> pa.Array:
+    """Do Arrow's ``take``, several times as fast where the strings outgrow the cache."""
+    offsets, data = buffers(strings)
+    return gathered(data, offsets[:-1].take(indices), offsets[1:].take(indices))
+
+
+@kernel
+def _gather(data: Ints, starts: Ints, stops: Ints, ended: bool, offsets: Ints, out: Ints) -> None:
+    target = u64(0)
+    for string in range(len(starts)):
+        prefetch(data, starts[u64(min(string + AHEAD, len(starts) - 1))])
+        start = starts[string]
+        source, length = u64(start), u64(stops[string] - start)
+        offsets[string] = target
+        if length <= 16 and source + u64(16) <= len(data) and target + u64(16) <= len(out):
+            # Copying too much, which the next string overwrites, spares a hard branch.
+            low, high = load_eight(data, start), load_eight(data, start + 8)
+            for byte in range(8):
+                out[target + u64(byte)] = low >> u64(8 * byte)
+            for byte in range(8):
+                out[target + u64(8 + byte)] = high >> u64(8 * byte)
+        else:
+            for byte in range(np.int64(length)):
+                out[target + u64(byte)] = data[source + u64(byte)]
+        target += length
+        if ended:
+            out[target] = _LINE_FEED
+            target += u64(1)
+    offsets[-1] = target

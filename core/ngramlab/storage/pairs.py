@@ -1,0 +1,68 @@
+"""Merges two sets of rows with ascending distinct keys, adding the values of keys in both."""
+
+import numpy as np
+
+from ngramlab.compiled import kernel, mask_if
+from ngramlab.lazy import Array
+from ngramlab.storage.keys import count_below
+from ngramlab.storage.sorting import unrolled
+
+#: Places in the two inputs and in the output, all flattened. Going down, they wrap past zero.
+_Places = tuple[np.uint64, np.uint64, np.uint64]
+_Width = tuple[int, ...]
+
+
+def merge_two(shorter: Array, longer: Array, key_words: int) -> Array:
+    """Work outwards from the middle, up and down at once, as each step must wait for the last."""
+    if not len(shorter):
+        return longer
+    width, middle = longer.shape[1], len(longer) // 2
+    splits = count_below(shorter, longer[middle, :key_words]) * width, middle * width
+    out = np.empty(shorter.size + longer.size, np.uint64)
+    rows = shorter.reshape(-1), longer.reshape(-1), out
+    start, stop = _merge(*rows, *splits, unrolled(key_words), unrolled(width))
+    return out[start:stop].reshape(-1, width)
+
+
+@kernel
+def _step(
+    a: Array, b: Array, out: Array, at: _Places, key: _Width, row: _Width, up: bool
+) -> _Places:
+    i, j, n = at
+    take_a = take_b = True
+    for word in range(len(key) - 1, -1, -1):
+        x, y = a[i + np.uint64(word)], b[j + np.uint64(word)]
+        x, y = (x, y) if up else (y, x)
+        take_a, take_b = (x < y) | ((x == y) & take_a), (y < x) | ((x == y) & take_b)
+    from_a, from_b = mask_if(take_a), mask_if(take_b)
+    for word in range(len(row)):
+        x, y = a[i + np.uint64(word)] & from_a, b[j + np.uint64(word)] & from_b
+        out[n + np.uint64(word)] = x | y if word < len(key) else x + y
+    stride = np.uint64(len(row) if up else -len(row))
+    return i + (stride & from_a), j + (stride & from_b), n + stride
+
+
+@kernel
+def _merge(
+    a: Array, b: Array, out: Array, i: int, j: int, key: _Width, row: _Width
+) -> tuple[int, int]:
+    """Merge from ``a[i]`` and ``b[j]`` on, and all before them; return the part of ``out`` used."""
+    width, a_size, b_size = np.uint64(len(row)), np.uint64(len(a)), np.uint64(len(b))
+    high = np.uint64(i), np.uint64(j), np.uint64(i + j)
+    low = high[0] - width, high[1] - width, high[2] - width
+    while (high[0] < a_size) & (high[1] < b_size) & (low[0] < a_size) & (low[1] < b_size):
+        high = _step(a, b, out, high, key, row, True)
+        low = _step(a, b, out, low, key, row, False)
+    while (high[0] < a_size) & (high[1] < b_size):
+        high = _step(a, b, out, high, key, row, True)
+    while (low[0] < a_size) & (low[1] < b_size):
+        low = _step(a, b, out, low, key, row, False)
+    start, stop = low[2] + width, high[2]
+    for rest, below, above in ((a, low[0] + width, high[0]), (b, low[1] + width, high[1])):
+        start -= below
+        for k in range(below):
+            out[start + k] = rest[k]
+        for k in range(np.uint64(len(rest)) - above):
+            out[stop + k] = rest[above + k]
+        stop += np.uint64(len(rest)) - above
+    return int(np.int64(start)), int(np.int64(stop))
