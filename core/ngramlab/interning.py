@@ -13,6 +13,8 @@ _NECKS, _PLACES = np.uint64(_BATCH), np.uint64(2 * _BATCH)
 # Unsigned indices spare numba its check for negative ones.
 _ONE, _TWO, _THREE, _HALF = map(np.uint64, (1, 2, 3, 32))
 _LOW_HALF = np.uint64(0xFFFFFFFF)
+#: For each length up to 16, the two words that keep as many bytes.
+_MASKS = (np.tri(17, 16, -1, np.uint8) * np.uint8(255)).view(np.uint64).reshape(-1)
 _MIXER, _OTHER_MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD1B54A32D192ED03)
 
 
@@ -109,8 +111,15 @@ def _intern(
         for k in range(batch):
             at = (np.uint64(first) + k) * np.uint64(step)
             start, length = bounds[at], bounds[at + _ONE] - bounds[at]
-            head = eight_bytes(data, start, length)
-            neck = eight_bytes(data, start + 8, length - 8)
+            if start + 16 <= len(data):
+                masks = np.uint64(2 * min(length, 16))
+                head = load_eight(data, start) & _MASKS[masks]
+                neck = load_eight(data, start + 8) & _MASKS[masks + _ONE]
+            else:
+                head, neck = (
+                    eight_bytes(data, start, length),
+                    eight_bytes(data, start + 8, length - 8),
+                )
             mixed = head * _MIXER + neck * _OTHER_MIXER
             if length > 16:
                 for skip in range(16, length, 8):
