@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from ngramlab.compiled import AHEAD, kernel, load_eight, prefetch, read_only
 from ngramlab.lazy import Ints
-from ngramlab.strings import buffers, from_buffers
+from ngramlab.strings import from_buffers
 
 _LINE_FEED = ord("\n")
 u64 = np.uint64
@@ -18,12 +18,6 @@ def gathered(data: Ints, starts: Ints, stops: Ints, *, ended: bool = False) -> p
     text = np.empty(stops.sum() - starts.sum() + ended * len(starts), np.uint8)
     _gather(read_only(data), starts, stops, ended, offsets, text)
     return from_buffers(offsets, text)
-
-
-def taken(strings: pa.Array, indices: Ints) -> pa.Array:
-    """Do Arrow's ``take``, several times as fast where the strings outgrow the cache."""
-    offsets, data = buffers(strings)
-    return gathered(data, offsets[:-1].take(indices), offsets[1:].take(indices))
 
 
 @kernel

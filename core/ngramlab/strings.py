@@ -31,6 +31,14 @@ def from_buffers(offsets: Ints, data: Ints) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, parts)
 
 
+def taken(strings: pa.Array, indices: Ints) -> pa.Array:
+    """Do Arrow's ``take``, several times as fast where the strings outgrow the cache."""
+    from ngramlab.gathering import gathered
+
+    offsets, data = buffers(strings)
+    return gathered(data, offsets[:-1].take(indices), offsets[1:].take(indices))
+
+
 def composed(forms: pa.Array) -> pa.Array:
     """Bring strings into NFC.
 

@@ -23,6 +23,7 @@ TEXT_WRITERS = document_formats.WRITERS | column_formats.WRITERS
 COUNT_WRITERS = column_formats.COUNT_WRITERS
 #: The largest is ten copies of the usual input, except where the number of types matters.
 SIZES = {"novel": 150_000, "10M": 10_000_000, "100M": 100_000_000}
+COPIES = {"50M unpacked": 5, "100M": 10}
 
 
 def made(name, make):
@@ -74,19 +75,27 @@ def english(tokens):
     return [d for d, total in zip(documents, totals, strict=True) if d and total <= tokens]
 
 
+def _unpack_all(folder):
+    for packed in [*folder.rglob("*.xz"), *folder.rglob("*.gz"), *folder.rglob("*.bz2")]:
+        with xopen(packed, "rb") as source, packed.with_suffix("").open("wb") as target:
+            shutil.copyfileobj(source, target)
+        packed.unlink()
+
+
 def _copied(name, size, write):
     """Write a corpus of one of the SIZES; ``write`` returns its part of a corpus spec."""
 
     def make(folder):
         folder.mkdir()
-        if size == "100M":
+        if size in COPIES:
             settings = _copied(name, "10M", write)
-            for i in range(10):
+            for i in range(COPIES[size]):
                 for path in map(Path, settings["paths"]):
                     (folder / str(i)).mkdir(exist_ok=True)
-                    (shutil.copytree if path.is_dir() else shutil.copy)(
-                        path, folder / str(i) / path.name
-                    )
+                    copy = shutil.copytree if path.is_dir() else shutil.copy
+                    copy(path, folder / str(i) / path.name)
+            if size == "50M unpacked":
+                _unpack_all(folder)
             settings["paths"] = sorted(folder.glob("?/*"))
         else:
             settings = write(SIZES[size], folder)

@@ -12,8 +12,10 @@ import sys
 from pathlib import Path
 
 import bootstrap
+import formats
 import inputs
 import main_path
+import paper
 import scaling
 import sweep
 import toolkit
@@ -26,18 +28,11 @@ PARTS = {
     "main": main_path.measure,
     "bootstrap": bootstrap.measure,
     "toolkit": lambda: toolkit.measure(inputs.german_text(), SCRATCH),
+    "formats": formats.measure,
     "scaling": scaling.measure,
-    "paper": scaling.paper_scale,
+    "paper": paper.measure,
     "sweep": sweep.measure,
 }
-#: Stages that work on rows. The others work on the vocabulary, which is at full size already.
-ROW_STAGES = (
-    "Reading counts",
-    "Merging counts",
-    "Summing counts",
-    "Weighing contexts",
-    "Estimating",
-)
 
 
 def table(header, rows):
@@ -98,22 +93,19 @@ def scaling_section(found):
 
 
 def paper_section(found):
-    growth, stages = scaling.PAPER_ROWS / found["rows"], {}
-    for title, seconds in found["stages"].items():
-        stages[title.split(" (")[0]] = stages.get(title.split(" (")[0], 0) + seconds
-    stages["The key, unigrams and ordering the words"] = found["seconds"] - sum(stages.values())
-    projected = {t: s * (growth if t in ROW_STAGES else 1) / 60 for t, s in stages.items()}
+    parts, by_rows = paper.projection(found), paper.ROWS / found["rows"]
     rows = [
-        [t, f"{s:.0f}", f"× {growth:.1f}" if t in ROW_STAGES else "", f"{projected[t]:.1f}"]
-        for t, s in stages.items()
+        [title, f"{s:.0f}", f"× {factor:.1f}" * (factor > 1), f"{s * factor / 60:.1f}"]
+        for title, (s, factor) in parts.items()
         if s >= 1
     ]
-    rows.append(
-        ["**All**", f"**{found['seconds']:.0f}**", "", f"**{sum(projected.values()):.0f}**"]
-    )
+    rows.append(["**All**", "", "", f"**{sum(s * f for s, f in parts.values()) / 60:.0f}**"])
+    plainly = sum(s * (by_rows if factor > 1 else 1) for s, factor in parts.values()) / 60
     return (
         f"{table(['Stage', 'Measured seconds', 'Scaled', 'Projected minutes'], rows)}\n\n"
-        f"The measured run read {found['rows']:,} rows. "
+        f"With all the sweeps' work scaled by rows, it would be {plainly:.0f} minutes.\n\n"
+        f"The measured run read {found['rows']:,} rows into {found['runs']} runs of "
+        f"{found['run_bytes'] / found['rows']:.1f} bytes a row, and took {found['seconds']:.0f} s. "
         f"It peaked at {found['peak_bytes'] / 1e9:.1f} GB of memory "
         f"and {found['disk'] / 1e9:.0f} GB of disk. "
         f"As a count store, its folds have {store(found['store'])}."

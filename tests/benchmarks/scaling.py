@@ -1,20 +1,12 @@
 """Large inputs: long texts, the paper's format with its whole vocabulary, and Dask."""
 
 import json
-import shutil
-import subprocess
 import sys
-import threading
-import time
-from collections import Counter
-from contextlib import contextmanager
-from pathlib import Path
 
 import inputs
-from main_path import MODELS, words
-from timing import NGRAMLAB, SCRATCH, Timing, in_turns, once, row
+from main_path import words
+from timing import Timing, in_turns, row
 
-PAPER_TYPES, PAPER_ROWS = 108_000_000, 14_000_000_000
 DECOMPRESS = """
 import lzma, sys
 from concurrent.futures import ThreadPoolExecutor
@@ -102,74 +94,9 @@ def store_size(folder):
     }
 
 
-def paper_stages(folder, cache):
-    """Run the paper's six models in this process, and print the seconds and disk of each stage."""
-    import ngramlab
-    from ngramlab import progress
-
-    seconds, peak, free = Counter(), [0], shutil.disk_usage(SCRATCH).free
-
-    class Clock(progress.Display):
-        @contextmanager
-        def stage(self, title, total):
-            start = time.perf_counter()
-            yield lambda _: None
-            seconds[title] += time.perf_counter() - start
-
-    def watch_disk():
-        while True:
-            peak[0] = max(peak[0], free - shutil.disk_usage(SCRATCH).free)
-            time.sleep(0.5)
-
-    threading.Thread(target=watch_disk, daemon=True).start()
-    spec = {
-        "corpus": dereko(folder),
-        "sizes": {"quarter": 4, "half": 8, "full": 16},
-        "models": MODELS,
-        "analyses": {"length": {"filters": [], "top": [12_500 * 2**i for i in range(7)]}},
-    }
-    with progress.showing(Clock()):
-        ngramlab.run(
-            spec,
-            SCRATCH / "paper-results",
-            resources={"memory": "16GB", "cache_dir": cache, "cache_limit": "1TB"},
-        )
-    print(json.dumps({"stages": seconds, "disk": peak[0]}))
-
-
-def paper_scale():
-    folder, rows = inputs.paper_folds(PAPER_TYPES, 12)
-    cache, store = SCRATCH / "paper-cache", SCRATCH / "paper.counts"
-    shutil.rmtree(cache, ignore_errors=True)
-    whole = once([sys.executable, __file__, folder, cache])
-    result = json.loads((SCRATCH / "last.log").read_text().splitlines()[-1])
-    shutil.rmtree(SCRATCH / "paper-results")
-    subprocess.run(
-        [
-            NGRAMLAB,
-            "count",
-            *as_flags(dereko(folder)),
-            "--cache-dir",
-            cache,
-            "--memory=16GB",
-            "-o",
-            store,
-        ],
-        check=True,
-    )
-    result |= {"rows": rows, "store": store_size(store), **whole._asdict()}
-    for path in (cache, store):
-        shutil.rmtree(path)
-    return result
-
-
 def measure():
     return {
         "rows": [*xz_folds(), *dask_workers()],
         "texts": long_texts(),
         "german_store": store_size(inputs.german_store()),
     }
-
-
-if __name__ == "__main__":
-    paper_stages(*map(Path, sys.argv[1:]))

@@ -15,10 +15,10 @@ from ngramlab.corpus.markers import FIRST_WORD_ID
 from ngramlab.corpus.stream import Page, Stream
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.vocabulary import VOCABULARY, load_words
-from ngramlab.gathering import taken
 from ngramlab.interfaces.language import Language
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayFile
+from ngramlab.strings import taken
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,12 @@ import pyarrow as pa
 
 from ngramlab.corpus.alphabet import alphabetical_order
 from ngramlab.corpus.markers import FIRST_WORD_ID
-from ngramlab.gathering import taken
 from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside, save
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.sorting import descending
-from ngramlab.strings import buffers, from_buffers
+from ngramlab.strings import buffers, from_buffers, taken
 
 VOCABULARY = "vocabulary"
 _REVIEWED_WORDS = 100_000

@@ -14,7 +14,7 @@ from ngramlab.files.decoding import ENCODING_FIX, EncodingRule, can_be_cut, open
 from ngramlab.files.sources import Piece, Source
 from ngramlab.files.streams import CHUNK
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 4 << 20
 #: The longest line or record; in running text, the longest word.
 MAX_RECORD_BYTES = 128 << 20
 
@@ -132,7 +132,7 @@ def _read(
     with open_lines(source, encoding) as (file, actual):
         if position:
             file.seek(position)
-        while position != piece.stop and file.peek():
+        while position != piece.stop:
             ahead = Block(b"", source, encoding, position + size - 1)
             if piece.stop is not None and piece.stop - position <= size:
                 raw = file.read(piece.stop - position)
@@ -148,6 +148,8 @@ def _read(
                 # A tiny file must not cost a buffer of megabytes.
                 length = max(source.size - position, 0) if file.seekable() else size - 1
                 raw = file.read(length) + _read_to(boundary, file, ahead)
+            if not raw:
+                return
             block = _decoded(Block(raw, source, encoding, position), actual, boundary)
             if block.data:
                 yield block

@@ -14,7 +14,7 @@ from ngramlab.corpus.folds import assign_folds
 from ngramlab.corpus.lemmas import Annotations, LemmaCollector
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.interning import Interner
-from ngramlab.strings import as_strings
+from ngramlab.strings import as_strings, taken
 
 
 def awkward_words(count):
@@ -75,3 +75,9 @@ def test_lemmas_are_pooled_and_cardinals_go_by_majority(tmp_path):
     found = annotations.of(pa.array(["zwei", "neu", "ein"])).to_pydict()
     assert [set(some) for some in found["lemmas"]] == [set(), set(), {"ein", "eins"}]
     assert found["cardinal"] == [True, False, False]
+
+
+@given(st.lists(st.text(max_size=20), min_size=2), st.lists(st.integers(0, 99)))
+def test_strings_are_taken_from_a_slice(strings, numbers):
+    indices = np.array(numbers, np.int64) % (len(strings) - 1)
+    assert taken(as_strings(strings)[1:], indices).to_pylist() == [strings[i + 1] for i in indices]

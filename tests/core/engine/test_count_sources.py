@@ -180,3 +180,27 @@ def test_a_truncated_fold_gives_no_result_and_no_finished_entry(tmp_path):
     for _ in range(2):
         with engine_with() as engine, pytest.raises(InputError, match=fold.name):
             engine.read(spec)
+
+
+def test_markers_and_tagged_forms_stay_out_of_the_vocabulary(tmp_path):
+    spec = CorpusSpec(**column_formats.write_google_books(DOCUMENTS, tmp_path))
+    with engine_with() as engine:
+        assert set(engine.read(spec).words.to_pylist()) == {w for d in DOCUMENTS for w in d}
+
+
+def test_every_token_has_a_vote_on_whether_its_word_is_a_number(tmp_path):
+    tagged = ["acht\tCARD\t8"] * 3 + ["acht\tNN\tAcht", "acht\tVV\tachten", "ein\tCARD\t1"]
+    (tmp_path / "a.vrt").write_text("\n".join(tagged + ["ein\tART\tein"] * 2))
+    with engine_with() as engine:
+        corpus = engine.read(CorpusSpec(paths=tmp_path / "a.vrt"))
+        assert corpus.words.to_pylist() == ["acht", "ein"]
+        assert corpus.annotations([2, 3])["cardinal"].to_pylist() == [True, False]
+
+
+def test_a_fold_that_spills_often_is_left_as_a_few_runs(tmp_path):
+    spec = CorpusSpec(**column_formats.write_dereko(DOCUMENTS, tmp_path, folds=2))
+    with engine_with(3000) as engine:
+        corpus = engine.read(spec)
+        assert [len(runs) for runs in corpus.runs] == [3, 3]
+        assert len(list(corpus.folder.glob("*.run"))) == 6
+        assert_same_values(measured(engine, corpus, **SMOOTHED), expected())

@@ -82,3 +82,16 @@ def test_a_word_that_would_be_misread_is_refused_and_nothing_is_left(tmp_path, w
     with pytest.raises(InputError, match="cannot be written"):
         write_key(tmp_path / "key.tsv", [pa.array(["a"]), pa.array([word])])
     assert not list(tmp_path.iterdir())
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "à", "b" * 17, "b" * 16 + "c"]), min_size=1)))
+def test_repeats_are_found_as_a_dictionary_finds_them(lines):
+    rows = rows_of("".join("\t".join(line) + "\n" for line in lines))
+    ids, forms = rows.encoded([2, 0])
+    assert [[forms[i].as_py() for i in row] for row in ids] == [
+        ["".join(line[2:3]), line[0]] for line in lines
+    ]
+    assert len(set(forms.to_pylist())) == len(forms)
+    kinds, distinct = rows.distinct(1, 2)
+    middles = [line[1:3] for line in lines]
+    assert distinct.lines[kinds].tolist() == [middles.index(middle) for middle in middles]

@@ -10,7 +10,7 @@ from typing import ClassVar, Literal, Self
 import ngramlab
 from ngramlab import Rows
 from ngramlab.lazy import Bools, Ints, np, pa
-from ngramlab.strings import as_strings
+from ngramlab.strings import as_strings, taken
 from ngramlab_plugins.readers.columns.base import ColumnReader
 from ngramlab_plugins.readers.columns.lemmas import CardinalTags, lemmas_of
 from ngramlab_plugins.readers.documents.where import SelectingReader
@@ -76,7 +76,7 @@ class Documents:
             repeats = np.bincount(kinds, minlength=len(forms))
             used = np.flatnonzero(repeats)
             annotations = lemmas_of(
-                forms.take(used), lemmas.take(used), cardinal[used], repeats[used]
+                taken(forms, used), taken(lemmas, used), cardinal[used], repeats[used]
             )
         return ngramlab.Tokens(pa.DictionaryArray.from_arrays(kinds, forms), ends, annotations)
 

@@ -38,11 +38,12 @@ class Conllu(AnnotatedReader):
         for rows in self.rows(piece):
             is_comment = rows.initials() == ord("#")
             tokens = ranges.surface(rows[~is_comment])
-            comments = pa.concat_arrays([waiting, rows[is_comment].rest(0)])
-            places = np.searchsorted(tokens.lines, rows.lines[is_comment])
+            remarks = rows[is_comment]
+            comments = pa.concat_arrays([waiting, remarks.rest(0)])
+            places = np.searchsorted(tokens.lines, remarks.lines)
             places = np.r_[np.zeros(len(waiting), np.int64), places]
             if at_top:
-                _refuse_other_columns(rows[is_comment])
+                _refuse_other_columns(remarks)
             placed = np.searchsorted(places, len(tokens))
             comments, waiting, places = comments[:placed], comments[placed:], places[:placed]
             if not len(tokens):

@@ -14,6 +14,7 @@ from pydantic import Field
 import ngramlab
 from ngramlab import Rows
 from ngramlab.lazy import Bools, Ints, np, pa, pc
+from ngramlab.strings import taken
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.folds import FoldReader, consecutive
 from ngramlab_plugins.readers.columns.lemmas import CardinalTags, lemmas_of
@@ -127,7 +128,7 @@ class _Words:
         return known
 
     def spell(self, ids: Ints) -> pa.Array:
-        return self.words.take(self.places[ids])
+        return taken(self.words, self.places[ids])
 
 
 @lru_cache(maxsize=2)

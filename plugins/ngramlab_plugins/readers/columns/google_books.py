@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 import ngramlab
 from ngramlab import Rows, invalid
 from ngramlab.lazy import Bools, Ints, np, pa, pc
+from ngramlab.strings import taken
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.matching import holding
 from ngramlab_plugins.readers.columns.sentences import EndMarker, StartMarker
@@ -85,7 +86,7 @@ class GoogleBooks(Shards):
     def tagged(self, forms: pa.Array) -> Bools:
         """The same text is counted again with part-of-speech tags."""
         tagged, suspect = np.zeros(len(forms), np.bool_), holding(forms, "_")
-        tagged[suspect] = np.asarray(pc.match_substring_regex(forms.take(suspect), _TAGGED))
+        tagged[suspect] = np.asarray(pc.match_substring_regex(taken(forms, suspect), _TAGGED))
         return tagged
 
     def _add_up_rows(self, rows: Rows) -> tuple[Rows, pa.Array, Ints]:

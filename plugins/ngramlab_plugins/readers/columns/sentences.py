@@ -100,12 +100,6 @@ class SentenceCounts(ColumnReader):
         if len(counts):
             yield ngramlab.Counts(ids, counts, forms)
 
-    def needed(self, words: Rows, length: int) -> Ints | slice:
-        """Choose the rows of ``length`` words that may count: of shorter ones, the openings."""
-        if length == (self.order or length):
-            return slice(None)
-        return np.flatnonzero(np.asarray(pc.equal(words.strings(0), self.start)))
-
     def warnings(self) -> list[str]:
         if self.order is not None and self.order > 2 and self.rebuild_starts is False:
             return [

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Self
 
 import ngramlab
 from ngramlab import Rows
-from ngramlab.lazy import Bools, Ints, np, pa
+from ngramlab.lazy import Bools, Ints, np, pa, pc
 from ngramlab_plugins.readers.columns.sentences import SentenceCounts
 
 
@@ -55,19 +56,24 @@ class Shards(SentenceCounts):
 
         ``counts_of`` is given the indices of the rows that are needed.
         """
+        chosen = np.arange(len(rows))
+        if length != (
+            self.order or length
+        ):  # Of shorter n-grams, only a sentence's first can count.
+            chosen = np.flatnonzero(np.asarray(pc.starts_with(texts, self.start + " ")))
+            rows, texts = rows[chosen], texts.take(chosen)
         words = words_in(rows, texts)
         words.check(
             words.widths == length,
             f"this is not a {length}-gram, as the file's first row is",
             "for files that mix orders, use the reader `srilm`.",
         )
-        chosen = np.arange(len(words))[self.needed(words, length)]
-        ids, forms = words[chosen].encoded(range(length))
+        ids, forms = words.encoded(range(length))
         if (tagged := self.tagged(forms)).any():
-            plain = np.flatnonzero(~np.logical_or.reduce([tagged[column] for column in ids.T]))
-            chosen, ids = chosen[plain], ids.take(plain, axis=0)
+            plain = np.flatnonzero(~reduce(np.logical_or, tagged.take(ids).T))
+            words, chosen, ids = words[plain], chosen[plain], ids.take(plain, axis=0)
         if len(chosen):
-            yield from self.ngrams(words[chosen], ids, forms, counts_of(chosen))
+            yield from self.ngrams(words, ids, forms, counts_of(chosen))
 
     def tagged(self, forms: pa.Array) -> Bools:
         """Tell which forms mark their rows as repeating others."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
@@ -21,6 +22,8 @@ _BLOCKS = """
 _READINGS = {"edited": ("corr", "reg", "expan"), "original": ("sic", "orig", "abbr", "am")}
 # Unicode reserves these for a program's own use.
 _JOIN, _INCLUSION, _END = "\ufdd0", "\ufdd1", "\ufdd2"
+#: All three begin with this byte, which most texts lack. One byte is much faster to find.
+_LEAD = _END.encode()[:1]
 _WANTED = "ngramlab-wanted"
 _HYPHENATION = re.compile(rf"{_JOIN}[\s{_JOIN}]*")
 _SHEET = """
@@ -91,18 +94,25 @@ class Flattener:
         for document in documents:
             document.set(_WANTED, "")
         output = bytes(self._transform(documents[0].getroottree()))
-        texts = re.split(_END.encode(), output)[:-1]
+        texts = list(_ended_texts(output))
         if len(texts) != len(documents):
             cause = "documents here stand inside a text, or mix namespaces"
             raise blame(documents[0].sourceline, cause, "put each into a file of its own.")
-        # All marks begin with this byte, and most texts lack it. One byte is much faster to find.
-        if _JOIN.encode()[:1] not in b"".join(texts):
+        if not any(_LEAD in text for text in texts):
             return texts
         for document, text in zip(documents, texts, strict=True):
             if _INCLUSION.encode() in text:
                 fix = "join the files first, with `xmllint --xinclude`."
                 raise blame(document.sourceline, "part of this text is in another file", fix)
         return [_joined(t.decode()).encode() if _JOIN.encode() in t else t for t in texts]
+
+
+def _ended_texts(output: bytes) -> Iterator[bytes]:
+    mark, start, found = _END.encode(), 0, 0
+    while (found := output.find(_LEAD, found)) >= 0:
+        found = output.index(mark, found)
+        yield output[start:found]
+        start = found = found + len(mark)
 
 
 def _joined(text: str) -> str:
