@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,29 +16,39 @@ from main_path import MODELS
 from scaling import as_flags, dereko, store_size
 from timing import NGRAMLAB, SCRATCH, once
 
+import ngramlab
+from ngramlab import progress
+from ngramlab.engine.engine import Engine
+from ngramlab.model import levels
+from ngramlab.spec.corpus import CorpusSpec
+from ngramlab.storage.allocator import reuse_freed_memory
+from ngramlab.storage.keys import Layout
+from ngramlab.storage.merging import balanced_spans, merged
+
 TYPES, ROWS, TRIGRAM_TYPES = 108_000_000, 14_000_000_000, 6_843_888_373
 SIZES = {"quarter": 4, "half": 8, "full": 16}
 #: Trigram types grow with this power of the tokens, from the German corpus to the paper's.
 GROWTH = 0.836
 SWEEPS = ("Summing counts", "Weighing contexts", "Estimating")
 CACHE, RESULTS = SCRATCH / "paper-cache", SCRATCH / "paper-results"
+RESOURCES = {"memory": "16GB", "cache_dir": CACHE, "cache_limit": "1TB"}
 
 
-def run_stages(folder):
-    """Run the six models in this process, and print the seconds of each stage and the disk."""
-    import ngramlab
-    from ngramlab import progress
-    from ngramlab.model import levels
+class Clock(progress.Display):
+    def __init__(self):
+        self.seconds = Counter()
 
+    @contextmanager
+    def stage(self, title, total):
+        start = time.perf_counter()
+        yield lambda _: None
+        self.seconds[title.split(" (")[0]] += time.perf_counter() - start
+
+
+def whole_job(folder):
+    """Run the six models in this process, and return the seconds of each stage and the disk."""
     levels.SPOOLED_TOP_BLOCKS = 0  # At the paper's size, no table is small enough for that.
-    seconds, peak, free = Counter(), [0], shutil.disk_usage(SCRATCH).free
-
-    class Clock(progress.Display):
-        @contextmanager
-        def stage(self, title, total):
-            start = time.perf_counter()
-            yield lambda _: None
-            seconds[title.split(" (")[0]] += time.perf_counter() - start
+    peak, free = [0], shutil.disk_usage(SCRATCH).free
 
     def watch_disk():
         while True:
@@ -52,39 +62,37 @@ def run_stages(folder):
         "models": MODELS,
         "analyses": {"length": {"filters": [], "top": [12_500 * 2**i for i in range(7)]}},
     }
-    resources = {"memory": "16GB", "cache_dir": CACHE, "cache_limit": "1TB"}
-    with progress.showing(Clock()):
-        results = ngramlab.run(spec, RESULTS, resources=resources)
+    with progress.showing(clock := Clock()):
+        results = ngramlab.run(spec, RESULTS, resources=RESOURCES)
     types = sum(size.ngram_types[3] for size in results.findings.sizes)
-    print(json.dumps({"stages": seconds, "disk": peak[0], "trigram_types": types}))
+    return {"stages": clock.seconds, "disk": peak[0], "trigram_types": types}
+
+
+def long_folds_seconds(folder):
+    """Time reading the folds joined into two, which like the paper's spill many runs each."""
+    corpus, joined = dereko(folder), [CACHE / f"{i}.tsv.xz" for i in range(2)]
+    CACHE.mkdir()
+    for i, path in enumerate(joined):
+        with path.open("wb") as file:
+            file.writelines(fold.read_bytes() for fold in corpus["paths"][i::2])
+    with progress.showing(clock := Clock()), Engine(ngramlab.Resources(**RESOURCES)) as engine:
+        engine.read(CorpusSpec(**corpus | {"paths": joined}))
+    return clock.seconds["Reading counts"]
 
 
 def merging_seconds():
-    """Time two workers on all the cached runs: merging them, and also writing the result."""
-    from ngramlab.storage.allocator import reuse_freed_memory
-    from ngramlab.storage.keys import Layout
-    from ngramlab.storage.merging import balanced_spans, merged
-    from ngramlab.storage.runs import QUICK, write_run
-
+    """Time two workers that do no more than merge all the cached runs."""
     reuse_freed_memory()
     runs, layout = list(CACHE.glob("*/corpus-*/*.run")), Layout(3, TYPES + 2)
 
     def merge(span):
-        for _ in merged([runs], layout, span, 1 << 19):
-            pass
+        deque(merged([runs], layout, span, 1 << 19), 0)
 
-    def rewrite(span):
-        path = CACHE / f"{span.start}.run"
-        write_run(path, merged([runs], layout, span, 1 << 19), layout, 1 << 15, QUICK)
-        path.unlink()
-
-    found = {"runs": len(runs), "run_bytes": sum(run.stat().st_size for run in runs)}
     with ThreadPoolExecutor(2) as pool:
-        for job in (rewrite, merge):
-            start = time.perf_counter()
-            list(pool.map(job, balanced_spans(runs, layout, 16)))
-            found[job.__name__] = time.perf_counter() - start
-    return found
+        start = time.perf_counter()
+        list(pool.map(merge, balanced_spans(runs, layout, 16)))
+        seconds = time.perf_counter() - start
+    return {"merge": seconds, "runs": len(runs), "run_bytes": sum(r.stat().st_size for r in runs)}
 
 
 def measure():
@@ -100,6 +108,9 @@ def measure():
     found |= {"rows": rows, "store": store_size(store), **whole._asdict()}
     for path in (CACHE, store):
         shutil.rmtree(path)
+    print(json.dumps(found), file=sys.stderr)
+    found["long_folds"] = long_folds_seconds(folder)
+    shutil.rmtree(CACHE)
     return found
 
 
@@ -109,10 +120,10 @@ def projection(found):
     by_rows = ROWS / found["rows"]
     by_types = TRIGRAM_TYPES * sum(share**GROWTH for share in shares) / found["trigram_types"]
     sweeping = sum(stages.pop(title) for title in SWEEPS)
+    del stages["Reading counts"]
     merging = 2 * sum(shares) * found["merge"]  # Each size is swept twice.
     return {
-        "Reading the folds": (stages.pop("Reading counts"), by_rows),
-        "Joining each fold's runs (timed apart)": (found["rewrite"], by_rows),
+        "Reading, sorting and joining the folds (timed apart)": (found["long_folds"], by_rows),
         "Sweeps: merging the folds (timed apart)": (merging, by_rows),
         "Sweeps: summing, weighing and estimating": (sweeping - merging, by_types),
         "The key, unigrams and ordering the words": (
@@ -123,4 +134,4 @@ def projection(found):
 
 
 if __name__ == "__main__":
-    run_stages(Path(sys.argv[1]))
+    print(json.dumps(whole_job(Path(sys.argv[1]))))

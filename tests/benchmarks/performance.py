@@ -105,7 +105,7 @@ def paper_section(found):
         f"{table(['Stage', 'Measured seconds', 'Scaled', 'Projected minutes'], rows)}\n\n"
         f"With all the sweeps' work scaled by rows, it would be {plainly:.0f} minutes.\n\n"
         f"The measured run read {found['rows']:,} rows into {found['runs']} runs of "
-        f"{found['run_bytes'] / found['rows']:.1f} bytes a row, and took {found['seconds']:.0f} s. "
+        f"{found['run_bytes'] / found['rows']:.1f} bytes a row, and took {found['seconds']:.0f} s, {found['stages']['Reading counts']:.0f} of them reading. "
         f"It peaked at {found['peak_bytes'] / 1e9:.1f} GB of memory "
         f"and {found['disk'] / 1e9:.0f} GB of disk. "
         f"As a count store, its folds have {store(found['store'])}."

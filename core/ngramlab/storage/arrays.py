@@ -7,6 +7,7 @@ It appears under its name only when complete.
 from __future__ import annotations
 
 import json
+import os
 import struct
 import threading
 import weakref
@@ -24,7 +25,7 @@ from ngramlab.storage.stopping import checkpoint
 
 _TRAILER = struct.Struct("<QI4s")
 _MAGIC = b"NGLA"
-_VERIFY_BYTES = 1 << 22
+_VERIFY_BYTES = _MOST_AHEAD = 1 << 22
 UNFINISHED = ".unfinished"
 
 
@@ -118,6 +119,10 @@ class ArrayFile:
             file.seek(offset)
             if file.readinto(data.data) != size:
                 raise DamagedError(self.path)
+            if hasattr(os, "posix_fadvise"):
+                # The system does not read ahead for a file that is opened anew each time.
+                ahead = min(4 * size, _MOST_AHEAD) or 1
+                os.posix_fadvise(file.fileno(), offset + size, ahead, os.POSIX_FADV_WILLNEED)
         return data
 
     def read(self, *extents: Extent) -> Array:

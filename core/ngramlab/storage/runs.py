@@ -15,7 +15,7 @@ from ngramlab.storage.keys import Layout
 from ngramlab.storage.sorting import sort_rows, unrolled
 
 #: Levels of zstd: the cache's runs are written for speed, a count store's for size.
-QUICK, SMALL = 1, 3
+QUICK, SMALL = -4, 3
 _RAW_BLOCKS = 1024
 
 
