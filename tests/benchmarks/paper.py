@@ -18,6 +18,7 @@ from timing import NGRAMLAB, SCRATCH, once
 
 import ngramlab
 from ngramlab import progress
+from ngramlab.engine import values
 from ngramlab.engine.engine import Engine
 from ngramlab.model import levels
 from ngramlab.spec.corpus import CorpusSpec
@@ -29,6 +30,8 @@ TYPES, ROWS, TRIGRAM_TYPES = 108_000_000, 14_000_000_000, 6_843_888_373
 SIZES = {"quarter": 4, "half": 8, "full": 16}
 #: Trigram types grow with this power of the tokens, from the German corpus to the paper's.
 GROWTH = 0.836
+#: Bigram types for each trigram type in the German corpus. The share falls as a corpus grows.
+BIGRAMS = 0.27
 SWEEPS = ("Summing counts", "Weighing contexts", "Estimating")
 CACHE, RESULTS = SCRATCH / "paper-cache", SCRATCH / "paper-results"
 RESOURCES = {"memory": "16GB", "cache_dir": CACHE, "cache_limit": "1TB"}
@@ -48,7 +51,14 @@ class Clock(progress.Display):
 def whole_job(folder):
     """Run the six models in this process, and return the seconds of each stage and the disk."""
     levels.SPOOLED_TOP_BLOCKS = 0  # At the paper's size, no table is small enough for that.
-    peak, free = [0], shutil.disk_usage(SCRATCH).free
+    peak, free, rows = [0], shutil.disk_usage(SCRATCH).free, []
+
+    def counting_gather(job, table):
+        gathered = levels.gather(job, table)
+        rows.extend(gathered.work(gathered.order))
+        return gathered
+
+    values.gather = counting_gather
 
     def watch_disk():
         while True:
@@ -63,9 +73,8 @@ def whole_job(folder):
         "analyses": {"length": {"filters": [], "top": [12_500 * 2**i for i in range(7)]}},
     }
     with progress.showing(clock := Clock()):
-        results = ngramlab.run(spec, RESULTS, resources=RESOURCES)
-    types = sum(size.ngram_types[3] for size in results.findings.sizes)
-    return {"stages": clock.seconds, "disk": peak[0], "trigram_types": types}
+        ngramlab.run(spec, RESULTS, resources=RESOURCES)
+    return {"stages": clock.seconds, "disk": peak[0], "ngram_types": sum(rows)}
 
 
 def long_folds_seconds(folder):
@@ -118,7 +127,8 @@ def projection(found):
     """Return each part's measured seconds, and the factor by which the paper's job is larger."""
     stages, shares = dict(found["stages"]), [folds / 16 for folds in SIZES.values()]
     by_rows = ROWS / found["rows"]
-    by_types = TRIGRAM_TYPES * sum(share**GROWTH for share in shares) / found["trigram_types"]
+    ngram_types = TRIGRAM_TYPES * (1 + BIGRAMS) * sum(share**GROWTH for share in shares)
+    by_types = ngram_types / found["ngram_types"]
     sweeping = sum(stages.pop(title) for title in SWEEPS)
     del stages["Reading counts"]
     merging = 2 * sum(shares) * found["merge"]  # Each size is swept twice.

@@ -52,7 +52,7 @@ class Table:
         blocks = -(-rows // budget.block_rows)
         # Each partition keeps sums for every word, which only enough rows make up for.
         parts = min(
-            blocks // _BLOCKS_PER_PARTITION, rows // layout.ids, max(16, 4 * budget.workers)
+            blocks // _BLOCKS_PER_PARTITION, 2 * rows // layout.ids, max(16, 4 * budget.workers)
         )
         parts = max(parts, min(budget.workers, blocks // _BLOCKS_WORTH_A_TASK), 1)
         if parts > budget.workers:
