@@ -39,7 +39,10 @@ def _as_known(error: BaseException) -> NgramlabError:
         case MemoryError():
             return NgramlabError("out of memory", fix=f"set a lower --memory and {_RESUME}")
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            fix = f"free some space, or move --cache-dir or -o to another disk. Then {_RESUME}"
+            fix = (
+                "free some space, or move --cache-dir or -o to another disk; for a spec, "
+                f"`ngramlab check --estimate` says how much it needs. Then {_RESUME}"
+            )
             return NgramlabError("the disk is full", file=error.filename, fix=fix)
         case OSError():
             kind = InputError if isinstance(error, _BAD_PATH) else NgramlabError

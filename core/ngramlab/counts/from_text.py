@@ -14,7 +14,7 @@ from ngramlab.storage.tasks import Job
 
 _WORTH_A_TASK = 1 << 18
 #: Fresh memory is slow to come by, so a few rounds in modest buffers beat one in huge ones.
-_MODEST_TASK, _FEW_ROUNDS = 1 << 24, 3
+_MODEST_TASK, _FEW_ROUNDS = 1 << 24, 2
 
 
 def _count(

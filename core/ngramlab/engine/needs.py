@@ -33,7 +33,7 @@ _DISTINCT = (0, 0.01, 0.12, 0.45, 0.75, 0.9, 0.95)
 _REFERENCE_TOKENS, _SATURATION = 80e6, 0.11
 #: Bytes of a row: in a run for each of its words, in a spool and there for each of its words, in
 #: the exchange, and as a result.
-_RUN, _SPOOLED, _SPOOLED_WORD, _SENT, _VALUE = 1.3, 7, 3, 15, 28
+_RUN, _SPOOLED, _SPOOLED_WORD, _SENT, _VALUE = 1.6, 7, 3, 15, 28
 #: No corpus needs more disk than this many times its files, so most are never sampled.
 _MOST_GROWTH = 100
 
