@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event, types
 from numba.extending import intrinsic
@@ -112,6 +113,18 @@ load_eight: Callable[[Any, int], Any] = intrinsic(_load_eight)
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 #: The number of zero bits below the lowest one; 64 for zero.
 trailing_zeros: Callable[[Any], int] = intrinsic(_trailing_zeros)
+
+
+@kernel
+def eight_bytes(data: Array, start: int, length: int) -> np.uint64:
+    """Return up to eight of the ``length`` bytes from ``start`` on, as one number."""
+    if start + 8 <= len(data):
+        unused = np.uint64(32 - 4 * max(0, min(length, 8)))
+        return np.uint64(load_eight(data, start) & (~np.uint64(0) >> unused >> unused))
+    value = np.uint64(0)
+    for i in range(min(length, 8)):
+        value |= np.uint64(data[start + i]) << np.uint64(8 * i)
+    return value
 
 
 class _CompilationNotice(event.Listener):  # type: ignore[misc]

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ngramlab.compiled import kernel, load_eight, prefetch, read_only
+from ngramlab.compiled import eight_bytes, kernel, load_eight, prefetch, read_only
 from ngramlab.lazy import Array
 from ngramlab.strings import as_strings, buffers, from_buffers
 
@@ -78,18 +78,6 @@ def _extended(array: Array, size: int) -> Array:
     larger = np.empty(size, array.dtype)
     larger[: len(array)] = array
     return larger
-
-
-@kernel
-def eight_bytes(data: Array, start: int, length: int) -> np.uint64:
-    """Return up to eight of the ``length`` bytes from ``start`` on, as one number."""
-    if start + 8 <= len(data):
-        unused = np.uint64(32 - 4 * max(0, min(length, 8)))
-        return np.uint64(load_eight(data, start) & (~np.uint64(0) >> unused >> unused))
-    value = np.uint64(0)
-    for i in range(min(length, 8)):
-        value |= np.uint64(data[start + i]) << np.uint64(8 * i)
-    return value
 
 
 @kernel

@@ -32,10 +32,13 @@ def from_buffers(offsets: Ints, data: Ints) -> pa.Array:
 
 
 def taken(strings: pa.Array, indices: Ints) -> pa.Array:
-    """Do Arrow's ``take``, several times as fast where the strings outgrow the cache."""
+    """Do Arrow's ``take``, several times as fast where the strings outgrow the cache.
+
+    The strings must not be null.
+    """
     from ngramlab.gathering import gathered
 
-    offsets, data = buffers(strings)
+    offsets, data = buffers(as_strings(strings))
     return gathered(data, offsets[:-1].take(indices), offsets[1:].take(indices))
 
 

@@ -131,6 +131,7 @@ def projection(found):
     by_types = ngram_types / found["ngram_types"]
     sweeping = sum(stages.pop(title) for title in SWEEPS)
     del stages["Reading counts"]
+    assert "Merging counts" not in stages, "the folds were cut into more runs than the paper's"
     merging = 2 * sum(shares) * found["merge"]  # Each size is swept twice.
     return {
         "Reading, sorting and joining the folds (timed apart)": (found["long_folds"], by_rows),

@@ -123,6 +123,7 @@ def sweep_section(rows):
         figure.subplots(1, len(groups), sharex=True, sharey=True), groups.items(), strict=True
     ):
         base = next(iter(features.values()))
+        columns = sorted(base, key=lambda column: column not in inputs.SIZES)
         distance = {
             name: max(r["seconds"] / base[size]["seconds"] for size, r in sizes.items())
             for name, sizes in features.items()
@@ -132,7 +133,7 @@ def sweep_section(rows):
                 name,
                 *(
                     cost(r["seconds"], r["peak_bytes"]) if (r := features[name].get(size)) else ""
-                    for size in inputs.SIZES
+                    for size in columns
                 ),
                 f"{distance[name]:.1f}",
             ]
@@ -140,7 +141,7 @@ def sweep_section(rows):
         ]
         sections += [
             f"### {group.capitalize()}",
-            table(["Feature", *inputs.SIZES, f"Worst ratio to {next(iter(features))}"], lines),
+            table(["Feature", *columns, f"Worst ratio to {next(iter(features))}"], lines),
         ]
         for sizes in [*features.values(), base]:
             style = (
@@ -149,8 +150,8 @@ def sweep_section(rows):
                 else {"color": "0.65", "linewidth": 0.7, "marker": "."}
             )
             axes.loglog(
-                [inputs.SIZES[size] for size in sizes],
-                [r["seconds"] for r in sizes.values()],
+                [tokens for size, tokens in inputs.SIZES.items() if size in sizes],
+                [sizes[size]["seconds"] for size in inputs.SIZES if size in sizes],
                 **style,
             )
         axes.set(title=group.capitalize(), xlabel="Tokens")

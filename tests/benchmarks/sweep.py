@@ -3,6 +3,9 @@
 import json
 import shutil
 import sys
+from importlib.resources import files
+from itertools import product
+from typing import NamedTuple
 
 import inputs
 from main_path import run
@@ -25,13 +28,39 @@ FILTERS = {
     "pattern": {"pattern": r"\p{L}+"},
     "word-list": {"path": LEMMAS},
     "lemma-list": {"path": LEMMAS},
-    "hunspell": {"path": SHARED / "samples/hunspell/base_utf.dic"},
+    "hunspell": {"path": files("spylls.hunspell.data") / "en/en_US.dic"},
 }
 FROM_PYTHON = "import sys, ngramlab; ngramlab.words({}, tokenizer='whitespace')"
+WITH_SETTINGS = "import json, sys, ngramlab; ngramlab.words(**json.loads(sys.argv[1]))"
+WHITESPACE = {"tokenizer": "whitespace"}
+#: What an interface adds hardly depends on the input, so all three are timed at one size.
+ALL_INTERFACES_AT = "10M"
 
 
 def words(corpus, *flags, output="sweep.parquet"):
     return [NGRAMLAB, "words", *as_flags(corpus), *flags, "-o", SCRATCH / output]
+
+
+def flags_for(settings):
+    named = {f"--{key.replace('_', '-')}": value for key, value in settings.items()}
+    return [flag if value is True else f"{flag}={value}" for flag, value in named.items()]
+
+
+class Job(NamedTuple):
+    """A per-word table, which each interface can be asked for."""
+
+    corpus: dict
+    model: dict
+
+    def commands(self):
+        others = {k: v for k, v in self.corpus.items() if k not in ("paths", "reader")}
+        settings = self.corpus | self.model | {"output": SCRATCH / "sweep.parquet"}
+        models = {name: {"smoothing": name} for name in ("ml", "witten-bell")}
+        return {
+            "command line": words(self.corpus, *flags_for(others | self.model)),
+            "Python": [sys.executable, "-c", WITH_SETTINGS, json.dumps(settings, default=str)],
+            "spec": run("sweep", self.corpus, models={"m": self.model} if self.model else models),
+        }
 
 
 def names(kind):
@@ -46,33 +75,32 @@ def diverse(size):
 
 
 def readers(size):
-    for reader in dict.fromkeys(["lines", *inputs.TEXT_WRITERS, *inputs.COUNT_WRITERS]):
-        yield reader, words(inputs.in_format(reader, size), "--tokenizer=whitespace")
-    shapes = {"8-token lines": ("lines", 8), "8-token JSONL": ("jsonl", 8)}
+    shapes = {r: (r, None) for r in ["lines", *inputs.TEXT_WRITERS, *inputs.COUNT_WRITERS]}
+    shapes |= {"8-token lines": ("lines", 8), "8-token JSONL": ("jsonl", 8)}
     shapes |= {"a document a file": ("lines", 10**9), "1,000-token files": ("text", 1000)}
     for name, (reader, tokens) in shapes.items():
-        yield name, words(inputs.in_format(reader, size, tokens), "--tokenizer=whitespace")
+        yield name, Job(inputs.in_format(reader, size, tokens) | WHITESPACE, {})
 
 
 def languages(size):
-    yield "whitespace", words(inputs.untokenised("en", size), "--tokenizer=whitespace")
+    yield "whitespace", Job(inputs.untokenised("en", size) | WHITESPACE, {})
     for language in names("language"):
         text = {"ru": "uk", "uk": "uk", "pl": "pl", "cs": "pl"}.get(language, "en")
-        yield (
-            f"{language} (on {text})",
-            words(inputs.untokenised(text, size), "--language", language),
-        )
+        corpus = inputs.untokenised(text, size) | {"language": language}
+        yield f"{language} (on {text})", Job(corpus, {})
 
 
 def models(size):
-    flags = [f"--smoothing={name}" for name in dict.fromkeys(["witten-bell", *names("smoother")])]
-    others = [f"--order={order}" for order in (1, 2, 4, 5, 6)]
-    others += ["--weighting=model", "--weighting=normalized", "--weighting=model --order=5"]
-    others += ["--min-count=3", "--direction=backward", "--measure=cch", "--shuffled"]
-    others += ["--folds=16", "--folds=16 --held-out=2", "--max-tokens=100000000"]
-    for flag in flags + others:
-        smoothing = [] if flag in flags else flags[:1]
-        yield flag, words(diverse(size), "--tokenizer=whitespace", *smoothing, *flag.split())
+    changes = [{"smoothing": name} for name in dict.fromkeys(["witten-bell", *names("smoother")])]
+    changes += [{"order": order} for order in (1, 2, 4, 5, 6)]
+    changes += [{"weighting": "model"}, {"weighting": "normalized"}]
+    changes += [{"weighting": "model", "order": 5}, {"min_count": 3}, {"direction": "backward"}]
+    changes += [{"measure": "cch"}, {"shuffled": True}, {"folds": 16}]
+    changes += [{"folds": 16, "held_out": 2}, {"max_tokens": 100_000_000}]
+    for change in changes:
+        model, corpus = {"smoothing": "witten-bell"} | change, diverse(size) | WHITESPACE
+        corpus |= {key: model.pop(key) for key in ("folds", "max_tokens") if key in model}
+        yield " ".join(flags_for(change)), Job(corpus, model)
 
 
 def interfaces(size):
@@ -88,7 +116,7 @@ def interfaces(size):
         ("documents", "documents=open(sys.argv[1])"),
     ):
         yield f"Python, {name}", [sys.executable, "-c", FROM_PYTHON.format(given), text]
-    yield "a spec, with report", run("sweep", corpus | {"tokenizer": "whitespace"})
+    yield "a spec, with report", run("sweep", corpus | WHITESPACE)
     store, model = SCRATCH / "sweep.counts", SCRATCH / "sweep.model"
     yield "count", [NGRAMLAB, "count", *flags, "-o", store]
     yield "words from a store", [NGRAMLAB, "words", store, "-o", SCRATCH / "sweep.parquet"]
@@ -142,21 +170,19 @@ def analyses(size):
         yield f"1,000 replications, {name}", analysis({"partial": name, "replications": 1000})
 
 
-def measure(
-    sizes=("novel", *inputs.SIZES), groups=(readers, languages, models, interfaces, analyses)
-):
-    """Return one run of each: the group's name, the feature, the size, seconds and peak bytes.
-
-    The novel comes twice, and its later rows count, as the first may have compiled kernels.
-    """
+def measure(sizes=inputs.SIZES, groups=(readers, languages, models, interfaces, analyses)):
+    """Return one run of each: its group, its feature, its column, seconds and peak bytes."""
     rows = []
-    for size in sizes:
-        for group in groups:
-            cache = SCRATCH / "sweep-cache" if group is analyses else None
-            for feature, command in group(size):
-                timing = once(command, cache)
-                rows.append(
-                    {"group": group.__name__, "feature": feature, "size": size, **timing._asdict()}
-                )
+    for size, group in product(sizes, groups):
+        cache = SCRATCH / "sweep-cache" if group is analyses else None
+        for feature, job in group(size):
+            commands = job.commands() if isinstance(job, Job) else {"": job}
+            for interface in list(commands)[: None if size == ALL_INTERFACES_AT else 1]:
+                timing = once(commands[interface], cache)
+                if "Compiling" in (SCRATCH / "last.log").read_text():
+                    timing = once(commands[interface], cache)
+                column = f"{size}, {interface}" if interface in ("Python", "spec") else size
+                rows.append({"group": group.__name__, "feature": feature, "size": column})
+                rows[-1] |= timing._asdict()
                 print(json.dumps(rows[-1]), file=sys.stderr)
     return rows

@@ -4,8 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramlab.compiled import AHEAD, kernel, prefetch, read_only
-from ngramlab.interning import eight_bytes
+from ngramlab.compiled import AHEAD, eight_bytes, kernel, prefetch, read_only
 from ngramlab.lazy import Array
 from ngramlab.storage.sorting import sort_rows
 from ngramlab.strings import buffers

@@ -15,7 +15,7 @@ from ngramlab.interning import Interner
 from ngramlab.lazy import Array
 from ngramlab.storage.arrays import ArrayWriter, beside
 from ngramlab.storage.budget import Budget
-from ngramlab.strings import as_strings, buffers, taken
+from ngramlab.strings import buffers, taken
 
 _NO_ENDS, _AT_START = np.empty(0, np.int64), np.zeros(1, np.int64)
 
@@ -67,7 +67,7 @@ class SegmentWriter:
         ids, is_used = np.empty(len(forms) + 2, np.uint32), np.zeros(len(forms) + 2, np.bool_)
         is_used[chosen] = True
         used = np.flatnonzero(is_used[:-2])
-        ids[used] = self._strings.number(taken(as_strings(forms), used)) + first_id
+        ids[used] = self._strings.number(taken(forms, used)) + first_id
         ids[[START, END]] = START_ID, END_ID
         return ids.take(chosen)
 

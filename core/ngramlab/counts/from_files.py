@@ -11,7 +11,7 @@ from ngramlab.compiled import AHEAD, kernel, prefetch, read_only
 from ngramlab.corpus.alphabet import alphabetical_order
 from ngramlab.corpus.lemmas import LemmaCollector
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
-from ngramlab.corpus.scan import Share, batches_of, run_on_shares
+from ngramlab.corpus.shares import Share, batches_of, run_on_shares
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.vocabulary import corpus_ids, save_vocabulary
 from ngramlab.counts.rows import add_valid_rows, by_fold
@@ -25,7 +25,7 @@ from ngramlab.spec.model import MAX_ORDER
 from ngramlab.storage.arrays import ArrayFile, beside, save
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
-from ngramlab.storage.merging import joined
+from ngramlab.storage.merging import joined_in_task
 from ngramlab.storage.runs import Sorter, level_for
 from ngramlab.storage.tasks import Job
 
@@ -157,7 +157,7 @@ def _sort_numbered(
     runs = [
         name
         for order, sorter in sorters.items()
-        for name in joined(stem, sorter.finish(), Layout(order, ids), budget)
+        for name in joined_in_task(stem, sorter.finish(), Layout(order, ids), budget)
     ]
     return {"orders": list(sorters), "runs": runs, "lemmas": lemmas.save(stem)}
 

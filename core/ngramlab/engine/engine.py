@@ -37,7 +37,7 @@ from ngramlab.storage.tasks import Job
 from ngramlab.storage.workshop import Workshop
 
 Result = TypeVar("Result")
-_MOST_REPAIRS = 16
+_MOST_REPAIRS = 32
 
 
 class Engine:
@@ -174,16 +174,17 @@ class Engine:
 
     def _repairing(self, work: Callable[[], Result]) -> Result:
         """Redo the task that wrote a damaged file, or if that does not help, its whole entry."""
-        cache, reopened = self.workshop.cache, set[Path]()
+        cache, damaged = self.workshop.cache, list[Path]()
         for _ in range(_MOST_REPAIRS):
             try:
                 return work()
             except DamagedError as error:
-                file = Path(error.file or "")
-                # A file that is missing is mostly one that was removed after its last use.
-                if file.exists() and file not in reopened and cache.reopen(file):
-                    reopened.add(file)
-                elif not cache.discard(file):
+                if not (file := Path(error.file or "")).is_relative_to(cache.root):
                     raise
-                progress.note(f"A piece of the cache is damaged and will be made again: {file}")
+                if file not in damaged:
+                    progress.note(f"A piece of the cache is damaged and will be made again: {file}")
+                # A file that is missing is mostly one that was removed after its last use.
+                whole = file in damaged or len(damaged) >= _MOST_REPAIRS // 2 or not file.exists()
+                cache.repair(file, whole=whole)
+                damaged.append(file)
         return work()

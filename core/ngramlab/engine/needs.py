@@ -10,8 +10,8 @@ from uuid import uuid4
 import numpy as np
 
 from ngramlab.corpus.inputs import Inputs
-from ngramlab.corpus.scan import batches_to_scan
 from ngramlab.corpus.segments import SegmentWriter
+from ngramlab.corpus.shares import batches_to_scan
 from ngramlab.corpus.vocabulary import load_words
 from ngramlab.errors import InputError
 from ngramlab.files.sources import Piece, Source

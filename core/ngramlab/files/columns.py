@@ -71,7 +71,7 @@ class Rows:
     def __getitem__(self, rows: Bools | Ints | slice) -> Self:
         """Choose rows by a mask, by their indices or by a slice."""
         if isinstance(rows, np.ndarray) and rows.dtype == np.bool_:
-            rows = np.flatnonzero(rows)  # Indices are several times as fast as a mask.
+            rows = np.flatnonzero(rows.reshape(len(self)))  # Several times as fast as a mask.
         return replace(
             self, widths=self.widths[rows], lines=self.lines[rows], _first=self._first[rows]
         )

@@ -125,23 +125,23 @@ class Cache:
         save(folder / _RESULT, [uuid4().hex, note])
         return Entry(folder, *ArrayFile(folder / _RESULT).note)
 
-    def discard(self, path: Path) -> bool:
-        """Remove the entry that a path belongs to; false if it is not in this cache."""
-        if not path.is_relative_to(self.root):
-            return False
-        folder = self.root / path.relative_to(self.root).parts[0]
+    def discard(self, folder: Path) -> None:
         # These go first, so that a removal cut short leaves nothing that looks usable.
         for name in (_RESULT, _PLAN):
             (folder / name).unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
-        return True
 
-    def reopen(self, file: Path) -> bool:
-        """Make an entry unfinished again, lacking only the task that wrote this file."""
-        if file.parent.parent != self.root or not forget_task(file):
-            return False
-        (file.parent / _RESULT).unlink(missing_ok=True)
-        return True
+    def repair(self, file: Path, *, whole: bool) -> None:
+        """Leave a damaged file's entry unfinished: without the task that wrote it, or empty."""
+        folder, before = self.root / file.relative_to(self.root).parts[0], _modified(file)
+        with self._lock(folder.name):
+            if _modified(file) != before:  # Another run has made it again while we waited.
+                return
+            if whole:
+                self.discard(folder)
+            else:
+                (folder / _RESULT).unlink(missing_ok=True)
+                forget_task(file)
 
     def entries(self) -> list[Listing]:
         """List the entries, the most recently used first."""
@@ -178,6 +178,13 @@ class Cache:
                     self.discard(entry.folder)
                     freed += entry.bytes
             return freed
+
+
+def _modified(file: Path) -> int | None:
+    try:
+        return file.stat().st_mtime_ns
+    except FileNotFoundError:
+        return None
 
 
 def _label(folder: Path) -> str:

@@ -18,6 +18,8 @@ from ngramlab.storage.runs import QUICK, Run, write_run
 from ngramlab.storage.tasks import Job
 
 _FEW_RUNS = 3
+#: A whole frame has 2 to this power of rows.
+_FRAME_BITS = 15
 
 
 class Span(NamedTuple):
@@ -38,7 +40,7 @@ def balanced_spans(paths: Sequence[Path], layout: Layout, parts: int) -> list[Sp
     last = np.concatenate([[0], *(run.last[0] for run in runs)])
     order = np.argsort(first)
     # The more words a frame spans, the more shorter n-grams its rows have.
-    work = np.cumsum(1 + np.log2(1 + last - first)[order] / 15)
+    work = np.cumsum(1 + np.log2(1 + last - first)[order] / _FRAME_BITS)
     chosen = order[np.searchsorted(work, work[-1] * np.arange(1, parts) / parts)]
     cuts = {0, layout.ids, *first[chosen].tolist()}
     return [Span(*ends) for ends in pairwise(sorted(cuts))]
@@ -111,7 +113,7 @@ def merge_into(
     return path.name
 
 
-def joined(stem: Path, names: list[str], layout: Layout, budget: Budget) -> list[str]:
+def joined_in_task(stem: Path, names: list[str], layout: Layout, budget: Budget) -> list[str]:
     """Merge a task's own runs if they are many: once now, and not for every size and model."""
     while len(names) > _FEW_RUNS:
         paths = [stem.with_name(name) for name in names[: budget.fan_in(layout.width)]]

@@ -28,15 +28,13 @@ def _perform(task: Task, stem: Path, stage: str = "") -> Any:
     return ArrayFile(receipt).note
 
 
-def forget_task(file: Path) -> bool:
-    """Have the task that wrote a file done again; false if its name tells of none."""
+def forget_task(file: Path) -> None:
+    """Have the task that wrote a file done again, if the file's name tells which it was."""
     parts = file.name.split(".")
     for length in range(len(parts), 0, -1):
-        stem = file.with_name(".".join(parts[:length]))
-        if (receipt := beside(stem, RECEIPT)).exists():
-            receipt.unlink(missing_ok=True)
-            return True
-    return False
+        if (receipt := beside(file.with_name(".".join(parts[:length])), RECEIPT)).exists():
+            receipt.unlink()
+            break
 
 
 @dataclass(frozen=True)

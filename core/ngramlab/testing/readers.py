@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ngramlab.corpus.inputs import Inputs, resolve
-from ngramlab.corpus.scan import batches_of
+from ngramlab.corpus.shares import batches_of
 from ngramlab.errors import InputError
 from ngramlab.files.sources import Piece, Source
 from ngramlab.interfaces.reader import END, START, Counts, Reader, Texts, Tokens

@@ -80,4 +80,4 @@ def test_lemmas_are_pooled_and_cardinals_go_by_majority(tmp_path):
 @given(st.lists(st.text(max_size=20), min_size=2), st.lists(st.integers(0, 99)))
 def test_strings_are_taken_from_a_slice(strings, numbers):
     indices = np.array(numbers, np.int64) % (len(strings) - 1)
-    assert taken(as_strings(strings)[1:], indices).to_pylist() == [strings[i + 1] for i in indices]
+    assert taken(pa.array(strings)[1:], indices).to_pylist() == [strings[i + 1] for i in indices]

@@ -204,3 +204,11 @@ def test_a_fold_that_spills_often_is_left_as_a_few_runs(tmp_path):
         assert [len(runs) for runs in corpus.runs] == [3, 3]
         assert len(list(corpus.folder.glob("*.run"))) == 6
         assert_same_values(measured(engine, corpus, **SMOOTHED), expected())
+
+
+def test_a_longer_row_among_the_shorter_n_grams_is_refused(tmp_path):
+    spec = CorpusSpec(**column_formats.write_google_books(DOCUMENTS, tmp_path))
+    with (tmp_path / "2-00000-of-00001").open("a") as file:
+        file.write("x y z\t2000,9,1\n")
+    with engine_with() as engine, pytest.raises(InputError, match="not a 2-gram"):
+        engine.read(spec)

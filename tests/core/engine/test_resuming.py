@@ -7,6 +7,7 @@ import random
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,18 @@ def test_a_full_disk_is_named(spec, tmp_path):
     with pytest.raises(OSError, match="corpus-") as raised:
         attempt(spec, tmp_path / "cache", [], 3, OSError(errno.ENOSPC, "No space"))
     assert Path(raised.value.filename).is_relative_to(tmp_path / "cache")
+
+
+def test_damage_to_every_fold_is_repaired_by_two_runs_at_once(tmp_path):
+    spec = CorpusSpec(**write_dereko(DOCUMENTS, tmp_path, order=4, folds=40))
+
+    def run(smoothing):
+        with engine_with(cache_dir=tmp_path / "cache") as engine:
+            return measured(engine, engine.read(spec), **MODEL | {"smoothing": smoothing})
+
+    run("ml")
+    for file in tmp_path.glob("cache/*/*/*.run"):
+        file.write_bytes(file.read_bytes()[:-1])
+    with ThreadPoolExecutor(2) as pool:
+        for values in pool.map(run, ["witten-bell"] * 2):
+            assert_same_values(values, EXPECTED)

@@ -83,7 +83,7 @@ class GoogleBooks(Shards):
             counts_of = partial(self._add_up_lists, rows) if counts is None else counts.take
             yield from self.spelt(rows, texts, length, counts_of)
 
-    def tagged(self, forms: pa.Array) -> Bools:
+    def marks_repeats(self, forms: pa.Array) -> Bools:
         """The same text is counted again with part-of-speech tags."""
         tagged, suspect = np.zeros(len(forms), np.bool_), holding(forms, "_")
         tagged[suspect] = np.asarray(pc.match_substring_regex(taken(forms, suspect), _TAGGED))

@@ -100,6 +100,12 @@ class SentenceCounts(ColumnReader):
         if len(counts):
             yield ngramlab.Counts(ids, counts, forms)
 
+    def needed(self, words: Rows, length: int) -> Ints:
+        """Return the rows that may count: of shorter n-grams, only those that open a sentence."""
+        if length == (self.order or length):
+            return np.arange(len(words))
+        return np.flatnonzero(np.asarray(pc.equal(words.strings(0), self.start)))
+
     def warnings(self) -> list[str]:
         if self.order is not None and self.order > 2 and self.rebuild_starts is False:
             return [

@@ -9,7 +9,7 @@ from typing import Self
 
 import ngramlab
 from ngramlab import Rows
-from ngramlab.lazy import Bools, Ints, np, pa, pc
+from ngramlab.lazy import Bools, Ints, np, pa
 from ngramlab_plugins.readers.columns.sentences import SentenceCounts
 
 
@@ -56,26 +56,22 @@ class Shards(SentenceCounts):
 
         ``counts_of`` is given the indices of the rows that are needed.
         """
-        chosen = np.arange(len(rows))
-        if length != (
-            self.order or length
-        ):  # Of shorter n-grams, only a sentence's first can count.
-            chosen = np.flatnonzero(np.asarray(pc.starts_with(texts, self.start + " ")))
-            rows, texts = rows[chosen], texts.take(chosen)
         words = words_in(rows, texts)
         words.check(
             words.widths == length,
             f"this is not a {length}-gram, as the file's first row is",
             "for files that mix orders, use the reader `srilm`.",
         )
+        if len(chosen := self.needed(words, length)) < len(words):
+            words = words[chosen]
         ids, forms = words.encoded(range(length))
-        if (tagged := self.tagged(forms)).any():
-            plain = np.flatnonzero(~reduce(np.logical_or, tagged.take(ids).T))
+        if (repeats := self.marks_repeats(forms)).any():
+            plain = np.flatnonzero(~reduce(np.logical_or, repeats.take(ids).T))
             words, chosen, ids = words[plain], chosen[plain], ids.take(plain, axis=0)
         if len(chosen):
             yield from self.ngrams(words, ids, forms, counts_of(chosen))
 
-    def tagged(self, forms: pa.Array) -> Bools:
+    def marks_repeats(self, forms: pa.Array) -> Bools:
         """Tell which forms mark their rows as repeating others."""
         return np.zeros(len(forms), np.bool_)
 

@@ -10,7 +10,6 @@ import ngramlab
 from ngramlab import Rows
 from ngramlab.lazy import Ints, np
 from ngramlab_plugins.readers.columns.base import counts_in
-from ngramlab_plugins.readers.columns.matching import among
 from ngramlab_plugins.readers.columns.sentences import EndMarker, SentenceCounts, StartMarker
 
 #: The longest n-grams are taken for damaged lines if the next order has this many times the rows.
@@ -65,8 +64,7 @@ class Srilm(SentenceCounts):
             lengths, counts = _lengths(rows), counts_in(rows, -1)
             for length in np.flatnonzero(np.bincount(lengths)).tolist():
                 chosen = np.flatnonzero(lengths == length)
-                if length != reader.order:  # Of shorter n-grams, only a sentence's first can count.
-                    chosen = chosen[among(rows[chosen].strings(0), [self.start])]
+                chosen = chosen[reader.needed(rows[chosen], length)]
                 some = rows[chosen]
                 yield from reader.ngrams(some, *some.encoded(range(length)), counts[chosen])
 
