@@ -47,7 +47,7 @@ def merge_vocabularies(
     merged, frequency = Interner(largest * min(len(segments), 2)), np.zeros(0, np.int64)
     for segment in segments:
         places = merged.number(load_words(segment))
-        budget.admit(len(merged), "over ")
+        budget.admit(len(merged), so_far=True)
         if len(merged) > len(frequency):
             frequency = np.pad(frequency, (0, len(merged) * 3 // 2 - len(frequency)))
         np.add.at(frequency, places, ArrayFile(segment)["frequency"])

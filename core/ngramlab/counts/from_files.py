@@ -84,7 +84,7 @@ def read_key(
         for part in parts:
             numbers.append(np.asarray(part.numbers, np.int64))
             ids.append(words.number(rules.normalize(part.forms)) + np.uint32(FIRST_WORD_ID))
-            budget.admit(len(words), "over ")
+            budget.admit(len(words), so_far=True)
             for number, marker in ((part.start, START_ID), (part.end, END_ID)):
                 if number is not None:
                     numbers.append(np.array([number]))

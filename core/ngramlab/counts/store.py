@@ -65,7 +65,7 @@ def _merge_vocabularies(folders: list[Path], budget: Budget, stem: Path) -> int:
     merged = Interner()
     for number, folder in enumerate(folders):
         ids = merged.number(load_words(folder / VOCABULARY)) + np.uint32(FIRST_WORD_ID)
-        budget.admit(len(merged), "over ")
+        budget.admit(len(merged), so_far=True)
         save(beside(stem, number), ids=np.append(np.array([START_ID, END_ID], np.uint32), ids))
     words = merged.strings()
     del merged

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from glob import escape
 from pathlib import Path
 from uuid import uuid4
 
@@ -36,7 +37,10 @@ def check_target(folder: Path) -> None:
 def replacing_folder(folder: Path) -> Iterator[Path]:
     """Lend an empty folder that takes the target's place on success."""
     folder = folder.resolve()
-    fresh, old = (folder.with_name(f".{folder.name}-{uuid4().hex[:8]}") for _ in range(2))
+    draft, mark = f".{folder.name}-unfinished-", uuid4().hex[:8]
+    for left_by_a_kill in folder.parent.glob(f"{escape(draft)}*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
+    fresh, old = folder.with_name(draft + mark), folder.with_name(f".{folder.name}-{mark}")
     fresh.mkdir(parents=True)
     try:
         yield fresh

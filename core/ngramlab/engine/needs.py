@@ -46,6 +46,8 @@ class Needs:
     #: The smallest budget that the vocabulary allows.
     memory: int
     disk: int
+    #: The memory that the run may use.
+    budget: int
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _project(workshop: Workshop, inputs: Inputs, reader: Reader) -> tuple[int, i
             counts.append(ArrayFile(path)["frequency"])
     frequency = np.bincount(np.concatenate(ids), np.concatenate(counts))
     # A vocabulary grows with the power of the corpus size that is its share of hapaxes.
-    # That share falls as a corpus grows, so this errs on the high side.
+    # That share falls as a corpus grows, so for a large one this errs on the high side.
     types = len(words) * growth ** float(np.mean(frequency <= 1)) if len(words) else 0
     if (key := reader.key()) is not None:
         types = sum(len(part.forms) for part in key)
@@ -137,7 +139,7 @@ def estimate_needs(workshop: Workshop, inputs: Inputs, models: Sequence[ModelSpe
         spooled = (shorter + top) * (_SPOOLED + _SPOOLED_WORD * order)
         passing = max(passing, spooled + sent + types * _VALUE * 4)
     disk = kept + passing + types * _VALUE * (len(models) + 1)
-    return Needs(tokens, types, workshop.budget.memory_for(types), int(disk))
+    return Needs(tokens, types, workshop.budget.memory_for(types), int(disk), workshop.budget.total)
 
 
 def check_disk(workshop: Workshop, inputs: Inputs, models: Sequence[ModelSpec]) -> None:

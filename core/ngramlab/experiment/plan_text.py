@@ -51,6 +51,8 @@ def describe_plan(plan: Plan) -> str:
             f"at least {readable_bytes(needs.memory)} of memory, "
             f"{readable_bytes(needs.disk)} of disk"
         )
+        if needs.memory > needs.budget:
+            lines.append(f"Warning: --memory allows only {readable_bytes(needs.budget)}.")
     lines += [f"Warning: {text}" for text in plan.inputs.warnings]
     lines += [f"Check the settings: {text}" for text in plan.wrong_settings]
     return "\n".join(lines)

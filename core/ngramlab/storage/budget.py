@@ -14,17 +14,20 @@ _SMALLEST_TASK_BYTES = 112_500_000
 _LARGEST_TASK_BYTES = 2048 * MIB
 #: At the peak, which is estimating the unigrams: about a dozen vectors of float64.
 _BYTES_PER_TYPE = 100
+_STILL_GROWING = (
+    " That is for the words so far; `ngramlab check SPEC --estimate` projects the whole."
+)
 
 
 def _clip(value: int, low: int, high: int) -> int:
     return max(low, min(value, high))
 
 
-def _refuse(needed: int, given: int, reason: str) -> InputError:
+def _refuse(needed: int, given: int, reason: str, note: str = "") -> InputError:
     megabytes = -(-needed // 10**7) * 10
     return InputError(
         f"{reason} at least {megabytes:,} MB of memory, but the budget is {given // 10**6:,} MB",
-        fix=f"give --memory {megabytes}MB or more.",
+        fix=f"give --memory {megabytes}MB or more.{note}",
     )
 
 
@@ -63,9 +66,10 @@ class Budget:
         """Return the smallest budget for a vocabulary."""
         return self.overhead + max(types * _BYTES_PER_TYPE * 5 // 4, _SMALLEST_TASK_BYTES * 4 // 3)
 
-    def admit(self, types: int, what: str = "") -> None:
+    def admit(self, types: int, *, so_far: bool = False) -> None:
         if (needed := self.memory_for(types)) > self.total:
-            raise _refuse(needed, self.total, f"a vocabulary of {what}{types:,} words needs")
+            reason = f"a vocabulary of {'over ' * so_far}{types:,} words needs"
+            raise _refuse(needed, self.total, reason, _STILL_GROWING * so_far)
 
     @property
     def vector_bytes(self) -> int:

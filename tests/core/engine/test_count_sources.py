@@ -212,3 +212,11 @@ def test_a_longer_row_among_the_shorter_n_grams_is_refused(tmp_path):
         file.write("x y z\t2000,9,1\n")
     with engine_with() as engine, pytest.raises(InputError, match="not a 2-gram"):
         engine.read(spec)
+
+
+def test_the_draft_of_a_killed_count_is_removed(tmp_path):
+    draft = tmp_path / ".a[1].counts-unfinished-0123abcd"
+    draft.mkdir()
+    (draft / "fold-1.run").touch()
+    make_store(tmp_path / "a[1].counts")
+    assert not list(tmp_path.glob(".*"))
