@@ -32,6 +32,8 @@ SIZES = {"quarter": 4, "half": 8, "full": 16}
 GROWTH = 0.836
 #: Bigram types for each trigram type in the German corpus. The share falls as a corpus grows.
 BIGRAMS = 0.27
+#: About 10 where the level is kept between the sweeps, and 16 in the exchange.
+BYTES_PER_BIGRAM = 26
 SWEEPS = ("Summing counts", "Weighing contexts", "Estimating")
 CACHE, RESULTS = SCRATCH / "paper-cache", SCRATCH / "paper-results"
 RESOURCES = {"memory": "16GB", "cache_dir": CACHE, "cache_limit": "1TB"}
@@ -142,6 +144,12 @@ def projection(found):
             1,
         ),
     } | {title: (seconds, 1) for title, seconds in stages.items()}
+
+
+def projected_disk(found):
+    """Add the paper's runs and its bigrams to the measured peak, which has all that is per word."""
+    runs = found["run_bytes"] / found["rows"] * ROWS
+    return found["disk"] + runs + TRIGRAM_TYPES * BIGRAMS * BYTES_PER_BIGRAM
 
 
 if __name__ == "__main__":

@@ -103,7 +103,9 @@ def paper_section(found):
     plainly = sum(s * (by_rows if factor > 1 else 1) for s, factor in parts.values()) / 60
     return (
         f"{table(['Stage', 'Measured seconds', 'Scaled', 'Projected minutes'], rows)}\n\n"
-        f"With all the sweeps' work scaled by rows, it would be {plainly:.0f} minutes.\n\n"
+        f"With all the sweeps' work scaled by rows, it would be {plainly:.0f} minutes. "
+        f"The projected disk is {paper.projected_disk(found) / 1e9:.0f} GB: the runs, the bigrams "
+        "with their exchange, and the measured peak for all that is kept per word.\n\n"
         f"The measured run read {found['rows']:,} rows into {found['runs']} runs of "
         f"{found['run_bytes'] / found['rows']:.1f} bytes a row, and its three sizes had "
         f"{found['ngram_types']:,} bigram and trigram types. It took {found['seconds']:.0f} s, "
