@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from ngramlab.compiled import AHEAD, kernel, prefetch
 from ngramlab.corpus.markers import END_ID
-from ngramlab.lazy import Array
+from ngramlab.lazy import Array, Floats
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, beside
 from ngramlab.storage.tasks import Job
 
 #: The name of a file, the name of an array in it, and the array's length.
 Page = tuple[str, str, int]
 SHUFFLE_TOKENS = 1 << 24
+_DRAWS_AT_ONCE = 1 << 16
 
 
 def write_pages(writer: ArrayWriter, tokens: Array, page_tokens: int) -> list[Page]:
@@ -82,10 +84,22 @@ def _shuffle(stream: Stream, seed: int, fold: int, start: int, page_tokens: int,
     tokens = np.concatenate(list(stream.pieces(start, min(start + SHUFFLE_TOKENS, len(stream)))))
     is_word = tokens != END_ID
     words = tokens[is_word]
-    np.random.default_rng([seed % 2**64, fold, start]).shuffle(words)
+    draws = np.random.default_rng([seed % 2**64, fold, start])
+    for first in range(0, len(words), _DRAWS_AT_ONCE):
+        _swap_with_earlier(words, first, draws.random(min(_DRAWS_AT_ONCE, len(words) - first)))
     tokens[is_word] = words
     with ArrayWriter(beside(stem, "tokens")) as writer:
         return write_pages(writer, tokens, page_tokens)
+
+
+@kernel
+def _swap_with_earlier(words: Array, first: int, draws: Floats) -> None:
+    """Do steps of the Fisher-Yates shuffle. Unlike numpy's, it fetches each partner in advance."""
+    for k in range(len(draws)):
+        later, i = min(k + AHEAD, len(draws) - 1), first + k
+        prefetch(words, np.int64(draws[later] * (first + later + 1)))
+        partner = np.int64(draws[k] * (i + 1))
+        words[i], words[partner] = words[partner], words[i]
 
 
 def shuffled(job: Job, streams: Sequence[Stream], seed: int) -> list[Stream]:

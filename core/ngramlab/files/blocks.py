@@ -154,6 +154,8 @@ def _read(
             if block.data:
                 yield block
             position += len(raw)
+            if position == source.size and file.seekable():  # Asking again is dear for tiny files.
+                return
 
 
 def _decoded(raw: Block, encoding: str, boundary: re.Pattern[bytes]) -> Block:

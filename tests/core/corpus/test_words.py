@@ -1,5 +1,6 @@
 """The compiled handling of strings against Python's own."""
 
+import itertools
 import random
 
 import numpy as np
@@ -12,6 +13,7 @@ from ngramlab.corpus.alphabet import alphabetical_order
 from ngramlab.corpus.chunking import windows_of_chunks
 from ngramlab.corpus.folds import assign_folds
 from ngramlab.corpus.lemmas import Annotations, LemmaCollector
+from ngramlab.corpus.stream import _swap_with_earlier
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.interning import Interner
 from ngramlab.strings import as_strings, taken
@@ -81,3 +83,13 @@ def test_lemmas_are_pooled_and_cardinals_go_by_majority(tmp_path):
 def test_strings_are_taken_from_a_slice(strings, numbers):
     indices = np.array(numbers, np.int64) % (len(strings) - 1)
     assert taken(pa.array(strings)[1:], indices).to_pylist() == [strings[i + 1] for i in indices]
+
+
+def test_every_permutation_is_shuffled_to_by_just_one_series_of_draws():
+    found = []
+    for partners in itertools.product(*(range(n) for n in range(1, 6))):
+        words, draws = np.arange(5, dtype=np.uint32), (np.array(partners) + 0.5) / np.arange(1, 6)
+        _swap_with_earlier(words, 0, draws[:2])
+        _swap_with_earlier(words, 2, draws[2:])
+        found.append(tuple(words.tolist()))
+    assert sorted(found) == list(itertools.permutations(range(5)))
