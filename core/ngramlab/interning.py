@@ -128,9 +128,12 @@ def _intern(
                     if length <= 16:
                         break
                     stored, skip = offsets[tag & _LOW_HALF], 16
-                    while skip < length and data[start + skip] == text[stored + skip]:
-                        skip += 1
-                    if skip == length:
+                    while skip < length:
+                        ours = eight_bytes(text, stored + skip, length - skip)
+                        if ours != eight_bytes(data, start + skip, length - skip):
+                            break
+                        skip += 8
+                    if skip >= length:
                         break
                 elif tag == 0:
                     stored = offsets[count]

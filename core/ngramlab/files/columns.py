@@ -107,23 +107,25 @@ class Rows:
         examples[ids[::-1]] = np.arange(len(ids) - 1, -1, -1)
         return ids, self[examples]
 
-    def _bounds(self, spans: Spans) -> Ints:
+    def _bounds(self, spans: Spans, *, in_pairs: bool) -> Ints:
+        """Return each start beside its stop, or else all starts before all stops."""
         from ngramlab.files.columns_kernels import locate
 
-        bounds = np.empty(2 * len(self) * len(spans), np.int64)
-        locate(*self._layout(), np.array(spans, np.int64).reshape(-1, 2), bounds)
+        count = len(self) * len(spans)
+        bounds, strides = np.empty(2 * count, np.int64), (2, 1) if in_pairs else (1, count)
+        locate(*self._layout(), np.array(spans, np.int64).reshape(-1, 2), bounds, *strides)
         return bounds
 
-    def _strings(self, spans: Spans) -> pa.Array:
+    def _strings(self, spans: Spans, *, ended: bool = False) -> pa.Array:
         from ngramlab.gathering import gathered
 
-        return gathered(self._data, *self._bounds(spans).reshape(-1, 2).T)
+        return gathered(self._data, *np.split(self._bounds(spans, in_pairs=False), 2), ended=ended)
 
     def _numbered(self, spans: Spans) -> tuple[Ints, pa.Array]:
         from ngramlab.interning import Interner
 
         distinct = Interner(len(self) // 4)
-        ids = distinct.number_slices(self._data, self._bounds(spans), step=2)
+        ids = distinct.number_slices(self._data, self._bounds(spans, in_pairs=True), step=2)
         return ids.astype(np.intp), distinct.strings()
 
     def try_integers(self, columns: int | Sequence[int]) -> tuple[Ints, Bools]:
@@ -141,15 +143,23 @@ class Rows:
         self.check(valid, f"{what} is not a whole number of at most 18 digits", fix)
         return values
 
-    def split(self, texts: pa.Array, separators: str, *, runs: bool = False) -> Self:
-        """Cut a string per row into fields of its own. Errors still name the file's lines."""
+    def split(
+        self, texts: pa.Array | tuple[int, int], separators: str, *, runs: bool = False
+    ) -> Self:
+        """Cut a text per row into fields of its own. Errors still name the file's lines.
+
+        The texts are strings, or the rows' own from a first to a last column.
+        """
         from ngramlab.gathering import gathered
 
-        self.check_filled(texts, "a column")
-        offsets, data = buffers(as_strings(texts))
-        _, lines = buffers(gathered(data, offsets[:-1], offsets[1:], ended=True))
-        parts = self._cut(self.block, lines, separators, runs)
+        if isinstance(texts, tuple):
+            lines = self._strings([texts], ended=True)
+        else:
+            offsets, data = buffers(as_strings(texts))
+            lines = gathered(data, offsets[:-1], offsets[1:], ended=True)
+        parts = self._cut(self.block, buffers(lines)[1], separators, runs)
         if not len(parts) == parts.line_count == len(self):
+            self.check(np.diff(buffers(lines)[0]) > 1, "a column is empty")
             self.check(np.bincount(parts.lines, minlength=len(self)) == 1, "a column has no values")
         return replace(parts, lines=self.lines, line_count=self.line_count)
 

@@ -116,12 +116,20 @@ def parse(
 
 @kernel
 def locate(
-    data: Ints, starts: Ints, stops: Ints, first: Ints, widths: Ints, spans: Ints, bounds: Ints
+    data: Ints,
+    starts: Ints,
+    stops: Ints,
+    first: Ints,
+    widths: Ints,
+    spans: Ints,
+    bounds: Ints,
+    step: int,
+    gap: int,
 ) -> None:
     """Find each row's text from one column to another, less the spaces around it.
 
-    ``spans`` has a row for each such pair. ``bounds`` gets a start and a stop for each row and
-    pair in turn.
+    ``spans`` has a row for each such pair. ``bounds`` gets a start for each row and pair in
+    turn, ``step`` apart, and its stop ``gap`` further on.
     """
     for place in range(len(spans)):
         opening, closing = spans[place, 0], spans[place, 1]
@@ -136,5 +144,5 @@ def locate(
                     start += 1
                 while start < stop and data[u64(stop - 1)] == _SPACE:
                     stop -= 1
-            at = u64(2 * (row * len(spans) + place))
-            bounds[at], bounds[at + u64(1)] = start, stop
+            at = u64(step * (row * len(spans) + place))
+            bounds[at], bounds[at + u64(gap)] = start, stop

@@ -18,8 +18,8 @@ from ngramlab_plugins.readers.columns.matching import holding
 from ngramlab_plugins.readers.columns.sentences import EndMarker, StartMarker
 from ngramlab_plugins.readers.columns.shards import Shards, words_in
 
-_TAG = r"(NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|\.)"
-_TAGGED = rf"_{_TAG}$|^_{_TAG}_$"
+_TAG = r"(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|\.)"
+_TAGGED = rf"(?:_{_TAG}|^_{_TAG}_)$"
 _CSV_HEADER = re.compile(r'(?i)"?ngram"?,"?(freq|frequency|count)"?')
 
 
@@ -70,18 +70,17 @@ class GoogleBooks(Shards):
         if self.years and not (by_ngram or by_year):
             raise top.error(0, "this file has totals, and no years", "leave out `years`.")
         for rows in filter(len, self.rows(piece)):
+            texts = counts = None
             if is_csv:
                 rows = rows[1:] if _is_csv(rows) else rows
                 texts, counts = _csv(rows)
-            elif by_ngram:
-                texts, counts = rows.strings(0), None
             elif by_year:
-                rows, texts, counts = self._add_up_rows(rows)
-            else:
+                rows, counts = self._add_up_rows(rows)
+            elif not by_ngram:
                 rows.require(2, "an n-gram and its count")
-                texts, counts = rows.strings(0), counts_in(rows, 1)
+                counts = counts_in(rows, 1)
             counts_of = partial(self._add_up_lists, rows) if counts is None else counts.take
-            yield from self.spelt(rows, texts, length, counts_of)
+            yield from self.spelt(words_in(rows, texts), length, counts_of)
 
     def marks_repeats(self, forms: pa.Array) -> Bools:
         """The same text is counted again with part-of-speech tags."""
@@ -89,12 +88,12 @@ class GoogleBooks(Shards):
         tagged[suspect] = np.asarray(pc.match_substring_regex(taken(forms, suspect), _TAGGED))
         return tagged
 
-    def _add_up_rows(self, rows: Rows) -> tuple[Rows, pa.Array, Ints]:
+    def _add_up_rows(self, rows: Rows) -> tuple[Rows, Ints]:
         """Sum the neighbouring rows that the layout of 2012 has for an n-gram."""
         rows.require(4, "n-gram, year, matches and volumes")
         texts = rows.strings(0)
         firsts = np.flatnonzero(np.r_[True, np.asarray(pc.not_equal(texts[1:], texts[:-1]))])
-        return rows[firsts], texts.take(firsts), np.add.reduceat(self._matches(rows, 1), firsts)
+        return rows[firsts], np.add.reduceat(self._matches(rows, 1), firsts)
 
     def _add_up_lists(self, rows: Rows, chosen: Ints) -> Ints:
         """Sum the list of years that the layout of 2020 has in each row."""
@@ -102,7 +101,7 @@ class GoogleBooks(Shards):
         years = rows.widths - 1
         cause = "expected an n-gram and then year,matches,volumes for each year"
         rows.check(years > 0, cause)
-        numbers = rows.split(rows.rest(1), "\t,")
+        numbers = rows.split((1, -1), "\t,")
         rows.check(numbers.widths == 3 * years, cause)
         return np.add.reduceat(self._matches(numbers.regroup(3), 0), years.cumsum() - years)
 

@@ -22,7 +22,7 @@ class Shards(SentenceCounts):
 
     def length_of(self, head: Rows) -> int:
         """Tell a file's n-gram length from its first rows."""
-        return int(words_in(head[:1], head[:1].strings(0)).widths[0])
+        return int(words_in(head[:1]).widths[0])
 
     @abstractmethod
     def is_counts(self, source: ngramlab.Source) -> bool:
@@ -50,13 +50,12 @@ class Shards(SentenceCounts):
         return {source: self.length_of(head) for source, head in heads if head}
 
     def spelt(
-        self, rows: Rows, texts: pa.Array, length: int, counts_of: Callable[[Ints], Ints]
+        self, words: Rows, length: int, counts_of: Callable[[Ints], Ints]
     ) -> Iterator[ngramlab.Counts]:
-        """Yield the counts of n-grams written as words between spaces.
+        """Yield the counts of rows of words.
 
         ``counts_of`` is given the indices of the rows that are needed.
         """
-        words = words_in(rows, texts)
         words.check(
             words.widths == length,
             f"this is not a {length}-gram, as the file's first row is",
@@ -84,5 +83,6 @@ class Shards(SentenceCounts):
         return [cut_off, *super().warnings()]
 
 
-def words_in(rows: Rows, texts: pa.Array) -> Rows:
-    return rows.split(texts, " ", runs=True)
+def words_in(rows: Rows, texts: pa.Array | None = None) -> Rows:
+    """Cut a text for each row, by default its first column, at the spaces."""
+    return rows.split((0, 0) if texts is None else texts, " ", runs=True)

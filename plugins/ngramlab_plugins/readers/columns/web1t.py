@@ -8,7 +8,7 @@ from typing import ClassVar
 import ngramlab
 from ngramlab_plugins.readers.columns.base import counts_in
 from ngramlab_plugins.readers.columns.sentences import EndMarker, StartMarker, UnknownMarker
-from ngramlab_plugins.readers.columns.shards import Shards
+from ngramlab_plugins.readers.columns.shards import Shards, words_in
 
 
 class Web1T(Shards):
@@ -30,4 +30,4 @@ class Web1T(Shards):
         length = self.length_of(top)
         for rows in self.rows(piece):
             rows.require(2, "an n-gram and its count", "put spaces between the words, not tabs.")
-            yield from self.spelt(rows, rows.strings(0), length, counts_in(rows, 1).take)
+            yield from self.spelt(words_in(rows), length, counts_in(rows, 1).take)
