@@ -64,7 +64,7 @@ def xz_folds():
 
 def dask_workers():
     command = words(inputs.generated_text(400_000_000), *inputs.TOKENISED, "--executor=dask")
-    timed = in_turns({n: [*command, f"--workers={n}"] for n in (1, 2)}, repeats=1)
+    timed = in_turns({n: [*command, f"--workers={n}"] for n in (1, 2)})
     # The workers are other processes, whose memory is not in these figures.
     two, one = (Timing(timed[n].seconds, 0) for n in (2, 1))
     return [row("400 million tokens, two Dask workers", "one", two, one, 1.6)]

@@ -57,7 +57,7 @@ def _sort_segments(
     for path in paths:
         ids = np.concatenate([np.array([START_ID, END_ID], np.uint32), corpus_ids(path)])
         segment = ArrayFile(path)
-        add_valid_rows(sorter, [ids[column] for column in segment["ids"].T], segment["counts"])
+        add_valid_rows(sorter, list(ids.take(segment["ids"].T)), segment["counts"])
     return sorter.finish()
 
 
