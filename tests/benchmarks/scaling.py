@@ -62,12 +62,20 @@ def xz_folds():
     ]
 
 
-def dask_workers():
-    command = words(inputs.generated_text(400_000_000), *inputs.TOKENISED, "--executor=dask")
+def dask_workers(job, *arguments):
+    command = words(*arguments, "--executor=dask")
     timed = in_turns({n: [*command, f"--workers={n}"] for n in (1, 2)})
     # The workers are other processes, whose memory is not in these figures.
     two, one = (Timing(timed[n].seconds, 0) for n in (2, 1))
-    return [row("400 million tokens, two Dask workers", "one", two, one, 1.6)]
+    return row(f"{job}, two Dask workers", "one", two, one, 1.6)
+
+
+def dask_on_text():
+    return dask_workers("400 million tokens", inputs.generated_text(400_000_000), *inputs.TOKENISED)
+
+
+def dask_on_folds():
+    return dask_workers("The xz folds", *as_flags(dereko(inputs.paper_folds(3_000_000, 2)[0])))
 
 
 def long_texts():
@@ -96,7 +104,7 @@ def store_size(folder):
 
 def measure():
     return {
-        "rows": [*xz_folds(), *dask_workers()],
+        "rows": [*xz_folds(), dask_on_folds(), dask_on_text()],
         "texts": long_texts(),
         "german_store": store_size(inputs.german_store()),
     }
