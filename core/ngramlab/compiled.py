@@ -41,6 +41,13 @@ def read_only(array: Array) -> Array:
     return view
 
 
+def with_room(rows: Array, capacity: int) -> Array:
+    """Copy rows to the front of a new array of ``capacity`` rows, for a kernel to fill further."""
+    fresh = np.empty((capacity, *rows.shape[1:]), rows.dtype)
+    fresh[: len(rows)] = rows
+    return fresh
+
+
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     return builder.gep(array.data, [arguments[1]])

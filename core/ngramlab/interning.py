@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ngramlab.compiled import eight_bytes, kernel, load_eight, prefetch, read_only
+from ngramlab.compiled import eight_bytes, kernel, load_eight, prefetch, read_only, with_room
 from ngramlab.lazy import Array
 from ngramlab.strings import as_strings, buffers, from_buffers
 
@@ -64,20 +64,14 @@ class Interner:
     def _grow(self, next_length: int) -> None:
         used = int(self._offsets[self._count])
         if used + next_length + 8 > len(self._text):
-            self._text = _extended(self._text[:used], 2 * (used + next_length + 8))
+            self._text = with_room(self._text[:used], 2 * (used + next_length + 8))
         if self._count == len(self._offsets) - 1:
             size = len(self._slots) // 3 * (4 if self._count < 1 << 19 else 2)
             self._slots = np.zeros(3 * size, np.uint64)
-            self._offsets = _extended(self._offsets, size * 2 // 3 + 1)
+            self._offsets = with_room(self._offsets, size * 2 // 3 + 1)
             # Interning the stored strings again puts each back where it already lies.
             ids, self._count = np.empty(self._count, np.uint32), 0
             self._intern(self._text, self._offsets, 1, ids)
-
-
-def _extended(array: Array, size: int) -> Array:
-    larger = np.empty(size, array.dtype)
-    larger[: len(array)] = array
-    return larger
 
 
 @kernel

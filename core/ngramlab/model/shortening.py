@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ngramlab.compiled import AHEAD, kernel, mask_if, prefetch
+from ngramlab.compiled import AHEAD, kernel, mask_if, prefetch, with_room
 from ngramlab.corpus.markers import START_ID
 from ngramlab.lazy import Array, Floats
 from ngramlab.model.blocks import Block
@@ -55,19 +55,15 @@ class Shortener:
 
     def _keep_from(self, context: int, capacity: int) -> None:
         first = int(self._starts[context])
-        self._contexts = _moved(self._contexts[context : self._held_contexts], capacity)
-        self._starts = _moved(self._starts[context : self._held_contexts + 1] - first, capacity + 1)
-        self._word = _moved(self._word[first : self._held_rows], capacity)
-        self._sums = _moved(self._sums[first : self._held_rows], capacity)
+        self._contexts = with_room(self._contexts[context : self._held_contexts], capacity)
+        self._starts = with_room(
+            self._starts[context : self._held_contexts + 1] - first, capacity + 1
+        )
+        self._word = with_room(self._word[first : self._held_rows], capacity)
+        self._sums = with_room(self._sums[first : self._held_rows], capacity)
         self._held_contexts -= context
         self._held_rows -= first
         self._given_rows += first
-
-
-def _moved(rows: Array, capacity: int) -> Array:
-    fresh = np.empty((capacity, *rows.shape[1:]), rows.dtype)
-    fresh[: len(rows)] = rows
-    return fresh
 
 
 @kernel
