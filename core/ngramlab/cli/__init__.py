@@ -3,8 +3,6 @@
 `--help` imports every command's module, so those import the library inside their functions.
 """
 
-import atexit
-import gc
 import os
 from typing import Any
 
@@ -16,6 +14,7 @@ from ngramlab.cli.display import terminal
 from ngramlab.cli.failures import explained
 from ngramlab.cli.lazy_group import LazyGroup
 from ngramlab.errors import InputError
+from ngramlab.own_process import collect_garbage_rarely
 
 
 class _Program(LazyGroup):
@@ -62,8 +61,6 @@ def main() -> None:
     Shell completion (or zsh_source; for fish, pipe fish_source to `source`):
       eval "$(_NGRAMLAB_COMPLETE=bash_source ngramlab)"
     """
-    # The workers are our own threads, so numpy need start none. Nearly all objects are made by
-    # imports and live to the end, so looking for garbage among them is a waste.
+    # The workers are our own threads, so numpy need start none.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    collect_garbage_rarely()

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import click
 
-from ngramlab.cli.startup import load_arrow, load_plugins
+from ngramlab.cli.startup import load_plugins
+from ngramlab.own_process import load_arrow
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Command], Command]

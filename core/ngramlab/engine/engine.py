@@ -34,6 +34,7 @@ from ngramlab.storage.budget import Budget
 from ngramlab.storage.cache import Cache
 from ngramlab.storage.fingerprints import digest, new_run
 from ngramlab.storage.tasks import Job
+from ngramlab.storage.trash import Trash
 from ngramlab.storage.workshop import Workshop
 
 Result = TypeVar("Result")
@@ -53,6 +54,7 @@ class Engine:
         with ExitStack() as stack:
             stack.enter_context(new_run())
             stack.enter_context(cache.in_use(self.resources.cache_limit))
+            trash = stack.enter_context(Trash.within(cache.root))
             with chosen.blamed():
                 executor = stack.enter_context(chosen.start(self._budget.workers))
             if chosen.uses_processes and not executor.submit(cache.root.is_dir).result():
@@ -60,7 +62,7 @@ class Engine:
                 raise InputError(
                     "the workers cannot see the cache", file=cache.root.parent, fix=fix
                 )
-            self.workshop = Workshop(cache, self._budget, executor)
+            self.workshop = Workshop(cache, self._budget, executor, trash)
             self._stack = stack.pop_all()
         return self
 

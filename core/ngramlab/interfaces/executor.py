@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from typing import ClassVar
 
 from ngramlab.interfaces.component import Component
+from ngramlab.own_process import collect_garbage_rarely, load_arrow
 
 
 class Executor(Component):
@@ -21,6 +22,12 @@ class Executor(Component):
     def cluster(self) -> tuple[int, int | None] | None:
         """For workers on other machines, say how many tasks they take, and each one's bytes."""
         return None
+
+    @staticmethod
+    def prepare_process() -> None:
+        """Call this in a worker process that runs nothing else, to have it start and end sooner."""
+        collect_garbage_rarely()
+        load_arrow()
 
     @abstractmethod
     def start(self, workers: int) -> AbstractContextManager[futures.Executor]:

@@ -16,6 +16,7 @@ from ngramlab import progress
 from ngramlab.errors import DamagedError, InputError
 from ngramlab.storage.arrays import UNFINISHED, ArrayFile, save
 from ngramlab.storage.tasks import forget_task
+from ngramlab.storage.trash import empty_trash
 
 _PLAN, _RESULT = "plan", "result"
 
@@ -170,6 +171,7 @@ class Cache:
                 return None
             for lock in self.root.glob("*-*.lock"):
                 lock.unlink(missing_ok=True)
+            empty_trash(self.root)
             kept = freed = 0
             for entry in self.entries():
                 if kept + entry.bytes <= limit:

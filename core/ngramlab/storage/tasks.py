@@ -13,6 +13,7 @@ from ngramlab.storage import stopping
 from ngramlab.storage.allocator import reuse_freed_memory
 from ngramlab.storage.arrays import ArrayFile, beside, save
 from ngramlab.storage.budget import Budget
+from ngramlab.storage.trash import Trash
 
 #: A task is given a stem for the names of its files, and returns a small JSON value.
 Task = Callable[[Path], Any]
@@ -44,6 +45,7 @@ class Job:
     folder: Path
     budget: Budget
     executor: futures.Executor
+    trash: Trash
 
     def step(self, name: str, task: Task) -> Any:
         """Do one task in this process."""
@@ -95,4 +97,4 @@ class Job:
         """Free the disk of files that no later stage reads. Their tasks stay finished."""
         for path in self.folder.glob(pattern):
             if path.suffix != f".{RECEIPT}":
-                path.unlink()
+                self.trash.throw(path)

@@ -13,6 +13,18 @@ from pydantic import Field
 
 import ngramlab
 
+#: For a cluster of our own, which has no dashboard. Watching itself would take a tenth of two cores.
+_UNWATCHED = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.scheduler.active-memory-manager.start": False,
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.tick.cycle": "60s",
+    "distributed.admin.system-monitor.interval": "60s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+}
+
 
 class _Sealing(futures.Executor):
     """Sends tasks as opaque bytes. A worker that cannot unpickle a bare task shuts down."""
@@ -68,6 +80,8 @@ class Dask(ngramlab.Executor):
     @contextmanager
     def start(self, workers: int) -> Iterator[futures.Executor]:
         with self._client(workers) as client:
+            if self.address is None:
+                client.run(ngramlab.Executor.prepare_process)
             yield _Sealing(client.get_executor(pure=False))
 
     @contextmanager
@@ -82,10 +96,7 @@ class Dask(ngramlab.Executor):
             ) from None
         with ExitStack() as stack:
             if self.address is None:
-                no_pages: dict[str, list[str]] = {
-                    f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")
-                }
-                stack.enter_context(dask.config.set(no_pages))
+                stack.enter_context(dask.config.set(_UNWATCHED))
                 local = distributed.LocalCluster(
                     n_workers=workers,
                     threads_per_worker=1,
