@@ -138,7 +138,7 @@ def deal(
         partial(_deal, segment, first, inside, folds, job.budget.page_tokens)
         for segment, (first, inside) in zip(segments, plan.pop("starts"), strict=True)
     ]
-    dealt = job.run("Dealing into folds", "deal", tasks)
+    dealt = job.run("Dealing into folds", "deal", tasks, used_up=segments)
     pages = [[page for task in dealt for page in task[fold]] for fold in range(folds)]
     return {"pages": pages, **plan}
 

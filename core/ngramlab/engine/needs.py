@@ -126,7 +126,8 @@ def estimate_needs(workshop: Workshop, inputs: Inputs, models: Sequence[ModelSpe
             for name in fold
         ]
         tokens, types = count_rows(runs), sum(store.ids for store in inputs.stores.values())
-    kept = passing = 4.0 * tokens * inputs.has_text
+    kept = 4.0 * tokens * inputs.has_text
+    passing = kept * any(model.shuffled for model in models)
     distinct = [
         min(1, share * (_REFERENCE_TOKENS / (tokens + 1)) ** _SATURATION) for share in _DISTINCT
     ]

@@ -60,10 +60,12 @@ class Job:
         weights: Sequence[int] | None = None,
         at_once: int | None = None,
         shared: Sequence[tuple[Path, str]] = (),
+        used_up: Sequence[Path] = (),
     ) -> list[Any]:
         """Do tasks on the workers, the heaviest first, and return their results in order.
 
         ``shared`` names arrays that all tasks read. For threads, they are held from first to last.
+        ``used_up`` has a file for each task that is removed when the task is finished.
         """
         in_threads = isinstance(self.executor, futures.ThreadPoolExecutor)
         _held = [ArrayFile(path).shared(array) for path, array in shared if in_threads]
@@ -85,6 +87,8 @@ class Job:
                         i = running.pop(done)
                         results[i] = done.result()
                         advance(weights[i])
+                        if used_up:
+                            self.trash.throw(used_up[i])
             except BaseException:
                 stopping.stop(stage)
                 futures.wait([future for future in running if not future.cancel()])

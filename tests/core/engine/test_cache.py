@@ -1,9 +1,11 @@
 """The cache saves work, never gives a stale result, and survives damage and company."""
 
+import errno
 import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -132,6 +134,33 @@ def test_the_limit_is_kept_and_clearing_spares_other_files(spec, cache):
     assert Cache(cache).clear() > 0
     assert Cache(cache).entries() == []
     assert (cache / "thesis-draft").exists()
+
+
+def test_spent_files_are_gone_after_a_run_and_a_killed_runs_before_the_next(spec, cache):
+    run(spec, cache)
+    kinds = {
+        path.name.split("-")[0] for path in Cache(cache).root.iterdir() if path.suffix != ".lock"
+    }
+    assert kinds == {"corpus", "counts", "values"}
+    assert not list(cache.rglob("*.segment"))
+    file, folder = Cache(cache).root / "a.trash", Cache(cache).root / "b.trash"
+    folder.mkdir()
+    for path in (file, folder / "gather-0.3"):
+        path.write_bytes(b"left")
+    with engine_with(cache_dir=cache):
+        assert not list(cache.rglob("*.trash"))
+    file.write_bytes(b"left")
+    Cache(cache).clear()
+    assert not file.exists()
+
+
+def test_a_disk_with_no_room_for_a_new_name_still_gets_its_space_back(spec, cache, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space")
+
+    monkeypatch.setattr(Path, "rename", refuse)
+    assert_same_values(run(spec, cache)[0], EXPECTED)
+    assert not [*cache.rglob("*.segment"), *cache.glob("*/work-*/*")]
 
 
 def test_documents_from_memory_leave_nothing_behind(cache):
