@@ -10,6 +10,7 @@ from ngramlab.counts.rows import by_fold, key_columns
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
 from ngramlab.storage.runs import Sorter, level_for
+from ngramlab.storage.sort_buffers import capacity
 from ngramlab.storage.tasks import Job
 
 _WORTH_A_TASK = 1 << 18
@@ -37,7 +38,7 @@ def count_text(
 ) -> list[list[str]]:
     """Return the names of each fold's runs. They are few and long, which makes merging cheap."""
     budget, total = job.budget, sum(map(len, streams))
-    rounds = -(-total // (budget.workers * Sorter.capacity(layout.width, budget.sort_bytes)))
+    rounds = -(-total // (budget.workers * capacity(layout.width, budget.sort_bytes)))
     rounds = max(rounds, min(-(-total // (budget.workers * _MODEST_TASK)), _FEW_ROUNDS))
     share = max(-(-total // (budget.workers * rounds)), min(_WORTH_A_TASK, budget.segment_tokens))
     level = level_for(total, layout, budget)

@@ -63,8 +63,7 @@ def read_ngrams(
 ) -> Iterator[tuple[Columns, Array]]:
     """Yield the distinct n-grams of some runs, with their counts."""
     for chunk in merged([paths], layout, Span(0, layout.ids), rows):
-        keys = [layout.column(chunk, column) for column in range(layout.columns)]
-        yield key_columns(keys), chunk[:, -1].astype(np.int64)
+        yield key_columns(layout.unpack(chunk)), chunk[:, -1].astype(np.int64)
 
 
 def by_fold(folds: int, owners: Sequence[int], names: Sequence[list[str]]) -> list[list[str]]:

@@ -109,7 +109,7 @@ def _join(
 ) -> tuple[str, int]:
     with printer.lines(stem) as lines:
         for rows in merged(runs, layout, span, 4 * budget.block_rows):
-            word, *context = (layout.column(rows, c) for c in range(layout.columns))
+            word, *context = layout.unpack(rows)
             cost, backoff = rows[:, -2:].T.astype(np.int64, order="C")
             lines.add(np.stack(context, axis=1), np.arange(len(rows)), word, cost, backoff)
     return lines.receipt

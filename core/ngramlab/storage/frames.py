@@ -9,7 +9,7 @@ import numpy as np
 
 from ngramlab.compiled import kernel
 from ngramlab.lazy import Array
-from ngramlab.storage.keys import Layout
+from ngramlab.storage.keys import Layout, take_bits
 
 _ALL = np.uint32(0xFFFFFFFF)
 
@@ -25,12 +25,12 @@ def encode(rows: Array, layout: Layout) -> Array:
     ids, differences = np.zeros((2, len(rows) + 1), np.uint32)
     unchanged = np.full(len(rows), _ALL)
     for column, (word, shift) in enumerate(layout.places):
-        _take_bits(rows, word, shift, layout.mask, ids[1:])
+        take_bits(rows, word, shift, layout.mask, ids[1:])
         _subtract(ids[1:], ids[:-1], unchanged, differences)
         _to_planes(differences, planes[column * each : (column + 1) * each])
     for plane in range(layout.columns * each, len(planes), 4):
         shift = np.uint64(8 * (plane - layout.columns * each))
-        _take_bits(rows, np.uint64(layout.width), shift, np.uint64(_ALL), ids[1:])
+        take_bits(rows, np.uint64(layout.width), shift, np.uint64(_ALL), ids[1:])
         _to_planes(ids[1:], planes[plane : plane + 4])
     return planes
 
@@ -39,12 +39,6 @@ def decode(planes: Array, layout: Layout, rows: Array, value_word: int) -> None:
     """Undo ``encode`` into zeroed ``rows``, with the value in the given word."""
     scratch = np.empty((2, len(rows)), np.uint32)
     _decode(planes, id_planes(layout), layout.places, rows, value_word, scratch[0], scratch[1])
-
-
-@kernel
-def _take_bits(rows: Array, word: np.uint64, shift: np.uint64, mask: np.uint64, out: Array) -> None:
-    for i in range(len(rows)):
-        out[i] = (rows[i, word] >> shift) & mask
 
 
 @kernel

@@ -66,9 +66,26 @@ class Layout:
                 own, np.uint64(self.bits), np.uint64(lowest), rows.reshape(-1)[word:], rows.shape[1]
             )
 
-    def column(self, rows: Array, index: int) -> Array:
-        word, shift = self.places[index]
-        return np.asarray((rows[:, word] >> shift) & self.mask, np.uint32)
+    def unpack(self, rows: Array) -> list[Array]:
+        """Undo ``pack``."""
+        columns = np.empty((self.columns, len(rows)), np.uint32)
+        for (word, shift), column in zip(self.places, columns, strict=True):
+            take_bits(rows, word, shift, self.mask, column)
+        return list(columns)
+
+
+@dataclass(frozen=True)
+class OneWordLayout(Layout):
+    """Squeezes a longer key into one word, which only keys with a small first id survive."""
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    @property
+    def first_ids(self) -> int:
+        """One more than the largest first id that fits."""
+        return 1 << max(0, 64 - (self.columns - 1) * self.bits)
 
 
 @kernel
@@ -80,6 +97,12 @@ def _pack(
         for column in columns:
             key = key << bits | np.uint64(column[i])
         out[np.uint64(i * step)] = key << lowest
+
+
+@kernel
+def take_bits(rows: Array, word: np.uint64, shift: np.uint64, mask: np.uint64, out: Array) -> None:
+    for i in range(len(rows)):
+        out[i] = (rows[i, word] >> shift) & mask
 
 
 def count_below(rows: Array, key: Array) -> int:

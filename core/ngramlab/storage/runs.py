@@ -1,18 +1,17 @@
 """Sorted runs: files of distinct keys with a 64-bit value each, readable from any key on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from ngramlab.compiled import kernel
 from ngramlab.lazy import Array
 from ngramlab.storage import frames
 from ngramlab.storage.arrays import ArrayFile, ArrayWriter, Extent, beside
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
-from ngramlab.storage.sorting import sort_rows, unrolled
+from ngramlab.storage.sort_buffers import SortBuffer, SplitBuffer
 
 #: Levels of zstd: the cache's runs are written for speed, a count store's for size.
 QUICK, SMALL = -4, 3
@@ -46,7 +45,7 @@ def write_run(
         writer["frames"] = np.array(index, np.int64).reshape(-1, 5)
         for name, keys in (("first", first), ("last", last)):
             packed = np.array(keys, np.uint64).reshape(-1, layout.width)
-            writer[name] = np.stack([layout.column(packed, c) for c in range(layout.columns)])
+            writer[name] = np.stack(layout.unpack(packed))
 
 
 class Run:
@@ -98,74 +97,32 @@ class Sorter:
         """``unsorted_columns`` promises that keys come in order of the columns after those."""
         self._stem, self._layout, self._level = stem, layout, level
         self._frame_rows = budget.frame_rows
-        self._fields = layout.fields(unsorted_columns or layout.columns)
-        width = layout.width + valued
-        shape = (self.capacity(width, most_bytes or budget.sort_bytes), width)
-        self._rows, self._room = np.empty(shape, np.uint64), np.empty(shape, np.uint64)
-        self._filled = 0
+        most_bytes = most_bytes or budget.sort_bytes
+        self._buffer = (
+            SplitBuffer(layout, most_bytes)
+            if not valued and SplitBuffer.suits(layout)
+            else SortBuffer(layout, most_bytes, valued=valued, unsorted_columns=unsorted_columns)
+        )
         self._names: list[str] = []
-
-    @staticmethod
-    def capacity(width: int, most_bytes: int) -> int:
-        # Radix sort needs a second buffer.
-        return max(1, most_bytes // (16 * width))
 
     def add(self, columns: Sequence[Array], values: Array | None = None) -> None:
         done = 0
         while done < len(columns[0]):
-            if self._filled == len(self._rows):
+            if not self._buffer.free:
                 self._spill()
-            rows = self._rows[self._filled : self._filled + len(columns[0]) - done]
-            part = slice(done, done + len(rows))
-            self._layout.pack([column[part] for column in columns], rows)
-            if values is not None:
-                rows[:, -1] = values[part].view(np.uint64)
-            self._filled += len(rows)
-            done += len(rows)
+            part = slice(done, done + self._buffer.free)
+            self._buffer.add([c[part] for c in columns], None if values is None else values[part])
+            done = part.stop
 
     def finish(self) -> list[str]:
         """Write what is left, and return the names of all the runs."""
-        if self._filled:
+        if self._buffer.filled:
             self._spill()
-        del self._rows, self._room
+        del self._buffer
         return self._names
 
     def _spill(self) -> None:
-        rows = self._rows[: self._filled]
-        self._filled = 0
-        if rows.shape[1] == 1:
-            rows.reshape(-1).sort()  # numpy's vectorised sort beats radix sort on bare words.
-        else:
-            rows = sort_rows(rows, self._fields, self._room)
         path = beside(self._stem, f"{len(self._names)}.run")
-        write_run(path, self._summed(rows), self._layout, self._frame_rows, self._level)
+        chunks = self._buffer.drain(self._frame_rows)
+        write_run(path, chunks, self._layout, self._frame_rows, self._level)
         self._names.append(path.name)
-
-    def _summed(self, rows: Array) -> Iterator[Array]:
-        start = 0
-        while start < len(rows):
-            out = np.empty((self._frame_rows + 1, self._layout.width + 1), np.uint64)
-            used, kept = _sum_equal_keys(rows[start:], out, unrolled(self._layout.width))
-            start += used
-            yield out[:kept]
-
-
-@kernel
-def _sum_equal_keys(rows: Array, out: Array, key: tuple[int, ...]) -> tuple[int, int]:
-    """Fill all of ``out`` but its last row with distinct keys; return the rows used and kept."""
-    width, one = len(key), np.uint64(1)
-    valued = rows.shape[1] > width
-    place, full, total = np.uint64(0), np.uint64(len(out) - 1), np.uint64(0)
-    for i in range(len(rows)):
-        above = np.uint64(max(i - 1, 0))
-        is_new = False
-        for j in range(width):
-            is_new |= rows[i, j] != rows[above, j]
-        place += np.uint64(is_new)
-        if place == full:
-            return i, len(out) - 1
-        total = (total & (np.uint64(is_new) - one)) + (rows[i, width] if valued else one)
-        for j in range(width):
-            out[place, j] = rows[i, j]
-        out[place, width] = total
-    return len(rows), int(np.int64(place)) + 1

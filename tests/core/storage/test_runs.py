@@ -11,7 +11,21 @@ from ngramlab import InputError, Resources
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
 from ngramlab.storage.merging import balanced_spans, merged
-from ngramlab.storage.runs import Sorter
+from ngramlab.storage.runs import QUICK, Sorter
+from ngramlab.storage.sort_buffers import SplitBuffer
+
+
+def read_back(runs, layout, parts):
+    return [
+        (tuple(key), count)
+        for span in balanced_spans(runs, layout, parts)
+        for rows in merged([runs], layout, span, step_rows=8)
+        for *key, count in zip(
+            *(ids.tolist() for ids in layout.unpack(rows)),
+            rows[:, -1].tolist(),
+            strict=True,
+        )
+    ]
 
 
 @given(
@@ -32,22 +46,27 @@ def test_spilled_runs_merge_to_the_sorted_sums(tmp_path_factory, columns, ids, p
     sorter.add(list(keys.T), counts)
     runs = [folder / name for name in sorter.finish()]
 
-    actual = [
-        (tuple(key), count)
-        for span in balanced_spans(runs, layout, parts)
-        for rows in merged([runs], layout, span, step_rows=8)
-        for *key, count in zip(
-            *(layout.column(rows, c).tolist() for c in range(columns)),
-            rows[:, -1].tolist(),
-            strict=True,
-        )
-    ]
-
     expected = Counter()
     for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
         expected[tuple(key)] += count
     assert len(runs) > 1
-    assert actual == sorted(expected.items())
+    assert read_back(runs, layout, parts) == sorted(expected.items())
+
+
+@pytest.mark.parametrize("level", [None, QUICK])
+@pytest.mark.parametrize("task_bytes", [6000, 10**7])
+@pytest.mark.parametrize(("columns", "bits"), [(3, 22), (3, 26), (4, 17)])
+def test_bare_keys_are_counted_on_both_sides_of_what_fits_a_word(
+    tmp_path, columns, bits, task_bytes, level
+):
+    layout, fitting = Layout(columns, 2**bits), 2 ** (64 - (columns - 1) * bits)
+    keys = np.random.default_rng(0).choice([0, fitting - 1, fitting, 2**bits - 1], (900, columns))
+    budget = Budget(0, 0, 1, 1, task_bytes)
+    sorter = Sorter(tmp_path / "a", layout, budget, valued=False, level=level)
+    sorter.add(list(keys.T))
+    runs = [tmp_path / name for name in sorter.finish()]
+    assert SplitBuffer.suits(layout)
+    assert read_back(runs, layout, 2) == sorted(Counter(map(tuple, keys.tolist())).items())
 
 
 def test_a_small_budget_is_refused_with_a_figure_that_suffices():
