@@ -1,7 +1,9 @@
 """Large inputs: long texts, the paper's format with its whole vocabulary, and Dask."""
 
 import json
+import subprocess
 import sys
+from functools import partial
 
 import inputs
 from main_path import words
@@ -62,20 +64,26 @@ def xz_folds():
     ]
 
 
-def dask_workers(job, *arguments):
-    command = words(*arguments, "--executor=dask")
-    timed = in_turns({n: [*command, f"--workers={n}"] for n in (1, 2)})
+def dask_workers(job, files, arguments, repeats):
+    def command(workers):
+        # The run before may have pushed the input out of the page cache.
+        subprocess.run(["cat", *files], stdout=subprocess.DEVNULL, check=True)
+        return words(*arguments, "--executor=dask", f"--workers={workers}")
+
+    timed = in_turns({n: partial(command, n) for n in (1, 2)}, repeats)
     # The workers are other processes, whose memory is not in these figures.
     two, one = (Timing(timed[n].seconds, 0) for n in (2, 1))
     return row(f"{job}, two Dask workers", "one", two, one, 1.6)
 
 
-def dask_on_text():
-    return dask_workers("400 million tokens", inputs.generated_text(400_000_000), *inputs.TOKENISED)
+def dask_on_text(size, tokens, repeats):
+    text = inputs.generated_text(tokens)
+    return dask_workers(f"{size} tokens", [text], [text, *inputs.TOKENISED], repeats)
 
 
 def dask_on_folds():
-    return dask_workers("The xz folds", *as_flags(dereko(inputs.paper_folds(3_000_000, 2)[0])))
+    folds = dereko(inputs.paper_folds(3_000_000, 2)[0])
+    return dask_workers("The xz folds", folds["paths"], as_flags(folds), 3)
 
 
 def long_texts():
@@ -104,7 +112,12 @@ def store_size(folder):
 
 def measure():
     return {
-        "rows": [*xz_folds(), dask_on_folds(), dask_on_text()],
+        "rows": [
+            *xz_folds(),
+            dask_on_folds(),
+            dask_on_text("400 million", 400_000_000, 3),
+            dask_on_text("2 billion", 2_000_000_000, 1),
+        ],
         "texts": long_texts(),
         "german_store": store_size(inputs.german_store()),
     }

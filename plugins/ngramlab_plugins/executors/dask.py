@@ -13,7 +13,7 @@ from pydantic import Field
 
 import ngramlab
 
-#: For a cluster of our own, which has no dashboard. Watching itself would take a tenth of two cores.
+#: For our own cluster, which has no dashboard. Watching itself would take a tenth of two cores.
 _UNWATCHED = {
     "distributed.scheduler.http.routes": [],
     "distributed.scheduler.active-memory-manager.start": False,
