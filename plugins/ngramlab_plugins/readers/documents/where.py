@@ -99,8 +99,16 @@ def _meets(value: object, condition: Condition) -> bool:
     text = plain(value)
     if isinstance(condition, Range):
         return condition.holds(text)
+    if isinstance(condition, bool) and not is_missing(text):
+        _check_truth_value(text)
     choices = condition if isinstance(condition, tuple) else (condition,)
     return any(_equals(text, wanted) for wanted in choices)
+
+
+def _check_truth_value(text: str) -> None:
+    """A spreadsheet writes TRUE in its own language, and that must not pass for false."""
+    if not (_equals(text, True) or _equals(text, False)):
+        raise ValueError("it is not true, false, 1 or 0")
 
 
 def _equals(text: str, wanted: Value) -> bool:
@@ -169,7 +177,7 @@ class SelectingReader(FileReader):
         try:
             return _meets(value, self.where[name])
         except (ValueError, OverflowError) as error:
-            cause = f"`{name}` is `{str(value)[:60]}` here, which fits no range: {error}"
+            cause = f"`{name}` is `{str(value)[:60]}` here, which cannot be compared: {error}"
             raise blame(index, cause, "correct it, or list the values wanted.") from None
 
     def require_fields(

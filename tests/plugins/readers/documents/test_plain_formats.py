@@ -49,7 +49,13 @@ def test_leipzig_with_the_quotes_of_excel_and_of_r(read):
 @pytest.mark.parametrize("reader", ["text", "csv", "jsonl"])
 @pytest.mark.parametrize(
     ("content", "kind"),
-    [(rb"{\rtf1 M\'fchle}", "Rich Text"), (b"%PDF-1.4\n", "PDF"), (b"PK\3\4\0", "workbook")],
+    [
+        (rb"{\rtf1 M\'fchle}", "Rich Text"),
+        (b"%PDF-1.4\n", "PDF"),
+        (b"PK\3\4\0", "workbook"),
+        (b"7z\xbc\xaf\x27\x1c", "7z"),
+        (b"Rar!\x1a\7\0", "RAR"),
+    ],
 )
 def test_documents_are_not_counted_with_their_markup(read, reader, content, kind):
     with pytest.raises(InputError, match=f"{kind}.*not plain text"):

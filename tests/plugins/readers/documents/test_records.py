@@ -161,10 +161,18 @@ def test_the_separator_is_named_as_for_other_tables(read):
         (["1.2.1900", "2.1.1900"], {"min": date(1900, 1, 15)}),
         (["0,125", "0,25"], 0.125),
         (["1234,125", "-"], {"min": 1234}),
+        (["TRUE", "False"], True),
+        (["0", ""], False),
+        (["WAHR", "FALSCH"], "wahr"),
     ],
 )
 def test_where_takes_values_as_spreadsheets_write_them(read, cells, condition):
     assert read("csv", "text;v\na;{}\nb;{}\n".format(*cells), where={"v": condition}) == ["a"]
+
+
+def test_a_truth_value_in_other_words_does_not_pass_for_false(read):
+    with pytest.raises(InputError, match=r":3: `ok` is `WAHR` here.*not true, false"):
+        read("csv", "text;ok\na;true\nb;WAHR\n", where={"ok": True})
 
 
 def test_a_csv_cell_may_span_blocks(read):
