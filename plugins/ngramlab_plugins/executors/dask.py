@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import pickle
+import signal
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import ExitStack, contextmanager
@@ -47,6 +48,13 @@ def _unseal_and_run(sealed: bytes) -> Any:
     return function(*args, **kwargs)
 
 
+def dask_setup(worker: object) -> None:
+    """Prepare a worker of our own cluster. Dask calls this, as the module is preloaded."""
+    # A terminal's Ctrl-C reaches every process, but the client is the one to stop the workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ngramlab.Executor.prepare_process()
+
+
 class Dask(ngramlab.Executor):
     """Worker processes of dask.distributed: started on this machine, or a cluster to join.
 
@@ -80,8 +88,6 @@ class Dask(ngramlab.Executor):
     @contextmanager
     def start(self, workers: int) -> Iterator[futures.Executor]:
         with self._client(workers) as client:
-            if self.address is None:
-                client.run(ngramlab.Executor.prepare_process)
             yield _Sealing(client.get_executor(pure=False))
 
     @contextmanager
@@ -106,6 +112,7 @@ class Dask(ngramlab.Executor):
                     dashboard_address="127.0.0.1:0",
                     scheduler_kwargs={"dashboard": False},
                     memory_limit=0,  # The engine keeps to its own budget.
+                    preload=[__name__],
                     silence_logs=logging.CRITICAL,
                 )
                 scheduler = stack.enter_context(local)

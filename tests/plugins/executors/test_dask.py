@@ -1,5 +1,9 @@
 """Real worker processes on this machine give the numbers that threads give."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 import ngramlab
@@ -26,6 +30,7 @@ class Fatal(ngramlab.Smoother):
 def ngramlab_components():
     return [Fatal]
 """
+INTERRUPTING = PLUGIN.replace("os._exit(9)", "os.killpg(0, 2); __import__('time').sleep(1)")
 
 
 def test_a_local_cluster_runs_a_plugin_and_survives_a_killed_worker(tmp_path):
@@ -39,6 +44,22 @@ def test_a_local_cluster_runs_a_plugin_and_survives_a_killed_worker(tmp_path):
         actual = measured(engine, corpus, smoothing=smoother, weighting="model")
     assert marker.exists()
     assert_same_values(actual, EXPECTED)
+
+
+@pytest.mark.skipif(not hasattr(os, "killpg"), reason="needs process groups")
+def test_ctrl_c_at_a_terminal_ends_a_local_cluster_with_one_message(tmp_path):
+    plugin, text = tmp_path / "fatal.py", lines_corpus(tmp_path / "a.txt", DOCUMENTS).paths[0]
+    plugin.write_text(INTERRUPTING.format(marker=str(tmp_path / "interrupted")))
+    command = [sys.executable, "-m", "ngramlab.cli", "words", text, "--reader=lines"]
+    flags = ["--plugin", plugin, "--smoothing=fatal", "--executor=dask", "--workers=2"]
+    ended = subprocess.run(
+        [*command, *flags, "-o", tmp_path / "words.tsv"],
+        capture_output=True,
+        text=True,
+        start_new_session=True,
+    )
+    assert "error: interrupted" in ended.stderr
+    assert "Traceback" not in ended.stderr
 
 
 def test_a_joined_cluster_sets_the_workers_and_passes_on_errors(tmp_path):
