@@ -41,7 +41,7 @@ def _as_known(error: BaseException) -> NgramlabError:
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):
             fix = (
                 "free some space, or move --cache-dir or -o to another disk; for a spec, "
-                f"`ngramlab check --estimate` says how much it needs. Then {_RESUME}"
+                f"`ngramlab check --estimate` says about how much it needs. Then {_RESUME}"
             )
             return NgramlabError("the disk is full", file=error.filename, fix=fix)
         case OSError():

@@ -10,6 +10,7 @@ from uuid import uuid4
 import numpy as np
 
 from ngramlab.corpus.inputs import Inputs
+from ngramlab.corpus.markers import FIRST_WORD_ID
 from ngramlab.corpus.segments import SegmentWriter
 from ngramlab.corpus.shares import batches_to_scan
 from ngramlab.corpus.vocabulary import load_words
@@ -22,7 +23,9 @@ from ngramlab.model.weighting import needs_context_probability
 from ngramlab.spec.model import ModelSpec
 from ngramlab.storage.arrays import ArrayFile
 from ngramlab.storage.budget import MIB
+from ngramlab.storage.keys import Layout
 from ngramlab.storage.merging import count_rows
+from ngramlab.storage.runs import level_for
 from ngramlab.storage.workshop import Workshop
 
 #: Decompressors read a megabyte ahead, so each file must give several.
@@ -133,7 +136,10 @@ def estimate_needs(workshop: Workshop, inputs: Inputs, models: Sequence[ModelSpe
     ]
     for order, _, _ in {(model.order, model.direction, model.shuffled) for model in models}:
         rows = tokens * (distinct[order] if inputs.has_text else 1)
-        kept += rows * order * _RUN * (len(inputs.stores) != 1)
+        layout = Layout(order, min(types + FIRST_WORD_ID, 1 << 32))
+        is_raw = inputs.has_text and level_for(tokens, layout, workshop.budget) is None
+        row_bytes = 8 * (layout.width + 1) if is_raw else order * _RUN
+        kept += rows * row_bytes * (len(inputs.stores) != 1)
         shorter = rows * sum(distinct[2:order]) / distinct[order]
         top = rows if rows <= SPOOLED_TOP_BLOCKS * workshop.budget.block_rows else 0
         sent = shorter * _SENT * any(map(needs_context_probability, models))

@@ -7,6 +7,8 @@ import pytest
 
 from ngramlab import InputError
 from ngramlab.engine import needs
+from ngramlab.engine.values import levels_for
+from ngramlab.model.table import Table
 from ngramlab.spec.corpus import CorpusSpec
 from ngramlab.spec.model import ModelSpec
 from support.engines import engine_with, lines_corpus, zipf_documents
@@ -25,6 +27,19 @@ def test_a_sample_projects_the_tokens_and_types(tmp_path, monkeypatch, compresse
         projected = engine.needs(CorpusSpec(paths=path, reader="lines"), [ModelSpec()])
     assert projected.tokens == pytest.approx(4 * sum(map(len, DOCUMENTS)), rel=0.2)
     assert projected.types == pytest.approx(5000, rel=0.1)
+
+
+def test_the_projected_disk_holds_a_small_run_whose_counts_stay_raw(tmp_path):
+    spec, model = lines_corpus(tmp_path / "a.txt", DOCUMENTS), ModelSpec()
+    with engine_with(cache_dir=tmp_path / "cache") as engine:
+        projected = engine.needs(spec, [model]).disk
+
+        def used(job, corpus, counts):
+            levels_for(job, Table.of(job, counts, 1), [model])
+            return sum(entry.bytes for entry in engine.workshop.cache.entries())
+
+        actual = engine.work_on_counts(engine.read(spec), model, "measuring the disk", used)
+    assert projected == pytest.approx(actual, rel=0.2)
 
 
 def test_a_run_that_cannot_fit_on_the_disk_says_so_first(tmp_path, monkeypatch):
