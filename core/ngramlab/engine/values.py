@@ -1,6 +1,6 @@
 """Each word's values under each model, from the cache or by estimating them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -72,11 +72,13 @@ def word_values(
     }
     by_table: dict[object, dict[str, ModelSpec]] = {}
     for name, model in models.items():
-        if not workshop.cache.finished(names[name]):
-            table = counts_key(corpus, model), model.min_count, model.held_out
-            by_table.setdefault(table, {})[names[name]] = model
-    for missing in by_table.values():
-        _estimate(workshop, corpus, missing, folds)
+        table = counts_key(corpus, model), model.min_count, model.held_out
+        by_table.setdefault(table, {})[names[name]] = model
+    for wanted in by_table.values():
+        # An interrupted job goes on with the models that it began with, which may not be all.
+        while _missing(workshop, wanted):
+            _estimate(workshop, corpus, wanted, folds)
+        workshop.drop_scratch(digest(list(wanted)), corpus.label)
     entries = {name: workshop.cache.require(entry) for name, entry in names.items()}
     return {name: _open(entry) for name, entry in entries.items()}
 
@@ -85,22 +87,25 @@ def _open(entry: Entry) -> WordValues:
     return WordValues(ArrayFile(entry.folder / _VALUES).verify(), **entry.note)
 
 
-def _estimate(
-    workshop: Workshop, corpus: Corpus, missing: dict[str, ModelSpec], folds: int
-) -> None:
+def _missing(workshop: Workshop, names: Iterable[str]) -> list[str]:
+    return [name for name in names if not workshop.cache.finished(name)]
+
+
+def _estimate(workshop: Workshop, corpus: Corpus, wanted: dict[str, ModelSpec], folds: int) -> None:
     corpus.release()
-    models = list(missing.values())
-    counts = counts_for(workshop, corpus, models[0])
+    counts = counts_for(workshop, corpus, next(iter(wanted.values())))
     label = f"{counts.order}-gram model of {corpus.label}"
-    with workshop.scratch(digest(list(missing)), label, counts.build) as job:
-        if all(map(workshop.cache.finished, missing)):  # Another run made them while we waited.
+    with workshop.scratch(digest(list(wanted)), label, counts.build) as job:
+        names = job.step("models", lambda _: _missing(workshop, wanted))
+        if not _missing(workshop, names):  # Another run made them while we waited.
             return
+        models = [wanted[name] for name in names]
         table = Table.of(job, counts, folds, models[0].min_count, models[0].held_out)
         levels = levels_for(job, table, models)
         order = partial(_order_words, corpus, levels, bool(models[0].held_out))
         tokens = job.step("order", order)
         measured = measure(job, levels, models)
-        for name, model in missing.items():
+        for name, model in zip(names, models, strict=True):
             write = partial(_write, levels, tokens, next(measured))
             workshop.keep(name, f"{model.smoothing.name} {label}", write)
             del write

@@ -116,13 +116,13 @@ class Cache:
                 self._made.add(folder)
                 folder.mkdir(exist_ok=True)
                 save(folder / _PLAN, heading)
-            for leftover in folder.glob(f"*{UNFINISHED}"):
-                leftover.unlink()
+            _remove_partial_files(folder)
             yield folder
         finally:
             lock.release()
 
     def finish(self, folder: Path, note: Any) -> Entry:
+        _remove_partial_files(folder)  # A worker may have died while its run went on.
         save(folder / _RESULT, [uuid4().hex, note])
         return Entry(folder, *ArrayFile(folder / _RESULT).note)
 
@@ -146,6 +146,7 @@ class Cache:
 
     def entries(self) -> list[Listing]:
         """List the entries, the most recently used first."""
+        empty_trash(self.root)  # Or the disk would hold more than the list says.
         listings = []
         for folder in self.root.glob("*-*"):
             with suppress(FileNotFoundError, NotADirectoryError):
@@ -171,7 +172,6 @@ class Cache:
                 return None
             for lock in self.root.glob("*-*.lock"):
                 lock.unlink(missing_ok=True)
-            empty_trash(self.root)
             kept = freed = 0
             for entry in self.entries():
                 if kept + entry.bytes <= limit:
@@ -180,6 +180,11 @@ class Cache:
                     self.discard(entry.folder)
                     freed += entry.bytes
             return freed
+
+
+def _remove_partial_files(folder: Path) -> None:
+    for leftover in folder.glob(f"*{UNFINISHED}"):
+        leftover.unlink(missing_ok=True)
 
 
 def _modified(file: Path) -> int | None:

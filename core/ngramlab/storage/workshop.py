@@ -35,3 +35,9 @@ class Workshop:
         with self.cache.building(f"work-{key}", label, (self.budget, source)) as folder:
             yield Job(folder, self.budget, self.executor, self.trash)
             self.trash.throw(folder)
+
+    def drop_scratch(self, key: str, label: str) -> None:
+        """Remove the folder of a job that was killed between its last result and its end."""
+        if self.cache.has(f"work-{key}"):
+            with self.scratch(key, label, ""):
+                pass

@@ -13,6 +13,7 @@ import ngramlab
 from ngramlab import InputError, progress
 from ngramlab.registry import installed
 from ngramlab.spec.corpus import CorpusSpec
+from ngramlab.storage.arrays import UNFINISHED
 from ngramlab.storage.cache import Cache
 from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
 from support.plain_model import PlainModel, count_ngrams
@@ -150,8 +151,17 @@ def test_spent_files_are_gone_after_a_run_and_a_killed_runs_before_the_next(spec
     with engine_with(cache_dir=cache):
         assert not list(cache.rglob("*.trash"))
     file.write_bytes(b"left")
-    Cache(cache).clear()
+    Cache(cache).entries()
     assert not file.exists()
+
+
+def test_a_finished_entry_keeps_no_file_that_a_dead_worker_began(cache):
+    def make(job):
+        (job.folder / f"half{UNFINISHED}").write_bytes(b"left")
+
+    with engine_with(cache_dir=cache) as engine:
+        entry = engine.workshop.keep("counts-a", "a", make)
+    assert {path.name for path in entry.folder.iterdir()} == {"plan", "result"}
 
 
 def test_a_disk_with_no_room_for_a_new_name_still_gets_its_space_back(spec, cache, monkeypatch):

@@ -13,9 +13,18 @@ from pathlib import Path
 import pytest
 
 from ngramlab.spec.corpus import CorpusSpec
+from ngramlab.spec.model import ModelSpec
 from ngramlab.storage import arrays, tasks
+from ngramlab.storage.cache import Cache
 from support.column_formats import write_dereko
-from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
+from support.engines import (
+    assert_same_values,
+    by_word,
+    engine_with,
+    lines_corpus,
+    measured,
+    zipf_documents,
+)
 from support.plain_model import PlainModel, count_ngrams
 
 DOCUMENTS = zipf_documents(40, 60, 100)
@@ -87,6 +96,31 @@ def test_a_run_killed_again_and_again_ends_with_the_same_numbers(spec, tmp_path)
     resumed, writes_left = attempt(spec, cache, [])
     assert resumed == undisturbed
     assert writes_left < writes
+
+
+@pytest.mark.parametrize("results", [1, 2])
+def test_a_run_cut_short_among_its_results_estimates_nothing_again(spec, tmp_path, results):
+    models = {name: ModelSpec(**MODEL | {"smoothing": name}) for name in ("ml", "witten-bell")}
+    finish, written = Cache.finish, itertools.count(1)
+
+    def finish_and_fail(self, folder, note):
+        entry = finish(self, folder, note)
+        if folder.name.startswith("values") and next(written) == results:
+            raise KeyboardInterrupt
+        return entry
+
+    def run():
+        with engine_with(cache_dir=tmp_path / "cache") as engine:
+            corpus = engine.read(spec)
+            return by_word(corpus, engine.measure(corpus, models)["witten-bell"])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Cache, "finish", finish_and_fail)
+        with pytest.raises(KeyboardInterrupt):
+            run()
+        patch.setattr(tasks, "save", lambda path, _: pytest.fail(f"{path.name} was done again"))
+        assert_same_values(run(), EXPECTED)
+    assert "work" not in {entry.kind for entry in Cache(tmp_path / "cache").entries()}
 
 
 @pytest.mark.parametrize("source", ["text", "folds"])
