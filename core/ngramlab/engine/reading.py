@@ -160,7 +160,8 @@ def counts_for(workshop: Workshop, corpus: Corpus, model: ModelSpec) -> CountedF
     if model.order == corpus.order and not backward:
         folder, build, names = corpus.folder, corpus.build, corpus.runs
     else:
-        label = f"{model.order}-grams of {corpus.label}"
+        kind = "shuffled " * model.shuffled + "backward " * backward
+        label = f"{kind}{model.order}-grams of {corpus.label}"
         entry = workshop.keep(
             f"counts-{key}", label, from_text if corpus.has_text else from_counts, corpus.build
         )
