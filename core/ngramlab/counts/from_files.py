@@ -26,7 +26,7 @@ from ngramlab.storage.arrays import ArrayFile, beside, save
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
 from ngramlab.storage.merging import joined_in_task
-from ngramlab.storage.runs import Sorter, level_for
+from ngramlab.storage.runs import Sorter, codec_for
 from ngramlab.storage.tasks import Job
 
 #: The task that reads the key. Its table is kept, so that a damaged fold can be read again alone.
@@ -51,9 +51,9 @@ def _one_order(orders: set[int]) -> int:
 
 
 def _sort_segments(
-    paths: Sequence[Path], layout: Layout, budget: Budget, level: int | None, stem: Path
+    paths: Sequence[Path], layout: Layout, budget: Budget, codec: str | None, stem: Path
 ) -> list[str]:
-    sorter = Sorter(stem, layout, budget, level=level)
+    sorter = Sorter(stem, layout, budget, codec=codec)
     for path in paths:
         ids = np.concatenate([np.array([START_ID, END_ID], np.uint32), corpus_ids(path)])
         segment = ArrayFile(path)
@@ -69,8 +69,8 @@ def count_segments(job: Job, scans: Sequence[Any], ids: int, folds: int) -> dict
     )
     order = _one_order({columns for _, columns in shapes})
     layout = Layout(order, ids)
-    level = level_for(sum(rows for rows, _ in shapes), layout, job.budget)
-    tasks = [partial(_sort_segments, share, layout, job.budget, level) for share in shares]
+    codec = codec_for(sum(rows for rows, _ in shapes), layout, job.budget)
+    tasks = [partial(_sort_segments, share, layout, job.budget, codec) for share in shares]
     names = job.run("Sorting counts", "count", tasks)
     return {"order": order, "runs": by_fold(folds, [scan["fold"] for scan in scans], names)}
 

@@ -9,7 +9,7 @@ from ngramlab.corpus.stream import Stream
 from ngramlab.counts.rows import by_fold, key_columns
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
-from ngramlab.storage.runs import Sorter, level_for
+from ngramlab.storage.runs import Sorter, codec_for
 from ngramlab.storage.sort_buffers import capacity
 from ngramlab.storage.tasks import Job
 
@@ -24,10 +24,10 @@ def _count(
     layout: Layout,
     backward: bool,
     budget: Budget,
-    level: int | None,
+    codec: str | None,
     stem: Path,
 ) -> list[str]:
-    sorter = Sorter(stem, layout, budget, valued=False, level=level)
+    sorter = Sorter(stem, layout, budget, valued=False, codec=codec)
     for ngrams in stream.ngrams(*ends, layout.columns, budget.block_rows, backward=backward):
         sorter.add(key_columns(ngrams))
     return sorter.finish()
@@ -41,12 +41,12 @@ def count_text(
     rounds = -(-total // (budget.workers * capacity(layout.width, budget.sort_bytes)))
     rounds = max(rounds, min(-(-total // (budget.workers * _MODEST_TASK)), _FEW_ROUNDS))
     share = max(-(-total // (budget.workers * rounds)), min(_WORTH_A_TASK, budget.segment_tokens))
-    level = level_for(total, layout, budget)
+    codec = codec_for(total, layout, budget)
     planned = []
     for fold, stream in enumerate(streams):
         parts = -(-len(stream) // share)
         for ends in pairwise(len(stream) * i // parts for i in range(parts + 1)):
-            task = partial(_count, stream, ends, layout, backward, budget, level)
+            task = partial(_count, stream, ends, layout, backward, budget, codec)
             planned.append((fold, task, ends[1] - ends[0]))
     owners, tasks, tokens = zip(*planned, strict=True)
     names = job.run(f"Counting {layout.columns}-grams", "count", tasks, weights=tokens)

@@ -25,7 +25,7 @@ from ngramlab.storage.arrays import ArrayFile
 from ngramlab.storage.budget import MIB
 from ngramlab.storage.keys import Layout
 from ngramlab.storage.merging import count_rows
-from ngramlab.storage.runs import level_for
+from ngramlab.storage.runs import codec_for
 from ngramlab.storage.workshop import Workshop
 
 #: Decompressors read a megabyte ahead, so each file must give several.
@@ -137,7 +137,7 @@ def estimate_needs(workshop: Workshop, inputs: Inputs, models: Sequence[ModelSpe
     for order, _, _ in {(model.order, model.direction, model.shuffled) for model in models}:
         rows = tokens * (distinct[order] if inputs.has_text else 1)
         layout = Layout(order, min(types + FIRST_WORD_ID, 1 << 32))
-        is_raw = inputs.has_text and level_for(tokens, layout, workshop.budget) is None
+        is_raw = inputs.has_text and codec_for(tokens, layout, workshop.budget) is None
         row_bytes = 8 * (layout.width + 1) if is_raw else order * _RUN
         kept += rows * row_bytes * (len(inputs.stores) != 1)
         shorter = rows * sum(distinct[2:order]) / distinct[order]

@@ -51,7 +51,7 @@ class _Sender:
                 table.budget,
                 most_bytes=table.budget.merge_bytes // (4 * (self._order - 2)),
                 unsorted_columns=None if padded else 1,
-                level=None,
+                codec=None,
             )
             for length in range(2, self._order)
             for kind in _KINDS

@@ -111,7 +111,7 @@ def _send(
             budget,
             most_bytes=budget.merge_bytes // len(fits),
             unsorted_columns=1,
-            level=None,
+            codec=None,
         )
         for i in range(len(fits))
     ]

@@ -104,12 +104,12 @@ def _merge_all(parts: list[Array], layout: Layout) -> Array:
 
 
 def merge_into(
-    paths: Sequence[Path], layout: Layout, frame_rows: int, level: int | None, stem: Path
+    paths: Sequence[Path], layout: Layout, frame_rows: int, codec: str | None, stem: Path
 ) -> str:
     """Write runs as one, and return its name."""
     path = beside(stem, "run")
     chunks = merged([paths], layout, Span(0, layout.ids), 16 * frame_rows)
-    write_run(path, chunks, layout, frame_rows, level)
+    write_run(path, chunks, layout, frame_rows, codec)
     return path.name
 
 

@@ -13,35 +13,36 @@ from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
 from ngramlab.storage.sort_buffers import SortBuffer, SplitBuffer
 
-#: Levels of zstd: the cache's runs are written for speed, a count store's for size.
-QUICK, SMALL = -4, 3
+#: Arrow's codecs: the cache's runs are written for speed, a count store's for size.
+QUICK, SMALL = "lz4_raw", "zstd"
+_LEVELS = {SMALL: 3}
 _RAW_BLOCKS = 1024
 
 
-def level_for(rows: int, layout: Layout, budget: Budget) -> int | None:
+def codec_for(rows: int, layout: Layout, budget: Budget) -> str | None:
     """Coding runs costs a sixth of a job, so those of a corpus with few rows stay raw."""
     return None if rows * layout.width <= _RAW_BLOCKS * budget.block_rows else QUICK
 
 
 def write_run(
-    path: Path, chunks: Iterable[Array], layout: Layout, frame_rows: int, level: int | None
+    path: Path, chunks: Iterable[Array], layout: Layout, frame_rows: int, codec: str | None
 ) -> None:
-    """Write ascending rows of a key and a value: coded and compressed, or with no ``level`` raw."""
+    """Write ascending rows of a key and a value: coded and compressed, or with no ``codec`` raw."""
     index: list[tuple[int, ...]] = []
     first, last = [], []
     with ArrayWriter(path) as writer:
         for chunk in chunks:
             for start in range(0, len(chunk), frame_rows):
                 rows = chunk[start : start + frame_rows]
-                if level is None:
+                if codec is None:
                     index.append((*writer.append(rows.data.cast("B")), 0, len(rows)))
                 else:
                     planes = frames.encode(rows, layout)
-                    data = pa.Codec("zstd", level).compress(planes.data)
+                    data = pa.Codec(codec, _LEVELS.get(codec)).compress(planes.data)
                     index.append((*writer.append(data), *planes.shape))
                 first.append(rows[0, :-1].copy())
                 last.append(rows[-1, :-1].copy())
-        writer.note = {"compression": None if level is None else "zstd"}
+        writer.note = {"compression": codec}
         writer["frames"] = np.array(index, np.int64).reshape(-1, 5)
         for name, keys in (("first", first), ("last", last)):
             packed = np.array(keys, np.uint64).reshape(-1, layout.width)
@@ -60,7 +61,7 @@ class Run:
     def read(self, chosen: Sequence[int], layout: Layout, values: int, value: int) -> Array:
         """Read frames into rows with room for several values, of which this run fills one."""
         index, width = self._frames[chosen].tolist(), layout.width
-        if not self._file.note["compression"]:
+        if not (codec := self._file.note["compression"]):
             raw = self._file.read(*(Extent(*frame[:3]) for frame in index))
             stored = raw.view(np.uint64).reshape(-1, width + 1)
             if values == 1:
@@ -70,7 +71,7 @@ class Run:
             return rows
         rows, start = np.zeros((self.rows[chosen].sum(), width + values), np.uint64), 0
         for *extent, planes, count in index:
-            data = pa.decompress(self._file.read(Extent(*extent)).data, planes * count, "zstd")
+            data = pa.decompress(self._file.read(Extent(*extent)).data, planes * count, codec)
             unpacked = np.frombuffer(data, np.uint8).reshape(planes, count)
             frames.decode(unpacked, layout, rows[start : start + count], width + value)
             start += count
@@ -92,10 +93,10 @@ class Sorter:
         valued: bool = True,
         most_bytes: int | None = None,
         unsorted_columns: int | None = None,
-        level: int | None = QUICK,
+        codec: str | None = QUICK,
     ) -> None:
         """``unsorted_columns`` promises that keys come in order of the columns after those."""
-        self._stem, self._layout, self._level = stem, layout, level
+        self._stem, self._layout, self._codec = stem, layout, codec
         self._frame_rows = budget.frame_rows
         most_bytes = most_bytes or budget.sort_bytes
         self._buffer = (
@@ -124,5 +125,5 @@ class Sorter:
     def _spill(self) -> None:
         path = beside(self._stem, f"{len(self._names)}.run")
         chunks = self._buffer.drain(self._frame_rows)
-        write_run(path, chunks, self._layout, self._frame_rows, self._level)
+        write_run(path, chunks, self._layout, self._frame_rows, self._codec)
         self._names.append(path.name)

@@ -53,16 +53,16 @@ def test_spilled_runs_merge_to_the_sorted_sums(tmp_path_factory, columns, ids, p
     assert read_back(runs, layout, parts) == sorted(expected.items())
 
 
-@pytest.mark.parametrize("level", [None, QUICK])
+@pytest.mark.parametrize("codec", [None, QUICK])
 @pytest.mark.parametrize("task_bytes", [6000, 10**7])
 @pytest.mark.parametrize(("columns", "bits"), [(3, 22), (3, 26), (4, 17)])
 def test_bare_keys_are_counted_on_both_sides_of_what_fits_a_word(
-    tmp_path, columns, bits, task_bytes, level
+    tmp_path, columns, bits, task_bytes, codec
 ):
     layout, fitting = Layout(columns, 2**bits), 2 ** (64 - (columns - 1) * bits)
     keys = np.random.default_rng(0).choice([0, fitting - 1, fitting, 2**bits - 1], (900, columns))
     budget = Budget(0, 0, 1, 1, task_bytes)
-    sorter = Sorter(tmp_path / "a", layout, budget, valued=False, level=level)
+    sorter = Sorter(tmp_path / "a", layout, budget, valued=False, codec=codec)
     sorter.add(list(keys.T))
     runs = [tmp_path / name for name in sorter.finish()]
     assert SplitBuffer.suits(layout)
