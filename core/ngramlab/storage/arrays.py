@@ -6,6 +6,7 @@ It appears under its name only when complete.
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import struct
@@ -101,7 +102,8 @@ class ArrayFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        end = (path.stat().st_size if path.is_file() else 0) - _TRAILER.size
+        with self._opened() as file:
+            end = file.seek(0, os.SEEK_END) - _TRAILER.size
         size, checksum, magic = _TRAILER.unpack(self._bytes(end, _TRAILER.size).data)
         if magic != _MAGIC:
             raise DamagedError(path)
@@ -110,12 +112,19 @@ class ArrayFile:
         self.note: Any = directory["note"]
         self.checksum: int = checksum
 
+    def _opened(self) -> io.BufferedReader:
+        try:
+            return self.path.open("rb")
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            # Looking first would not do, as another run may be repairing the same entry.
+            raise DamagedError(self.path) from None
+
     def _bytes(self, offset: int, size: int) -> Array:
         checkpoint()
-        if offset < 0 or not self.path.is_file():
+        if offset < 0:
             raise DamagedError(self.path)
         data = np.empty(size, np.uint8)
-        with self.path.open("rb") as file:
+        with self._opened() as file:
             file.seek(offset)
             if file.readinto(data.data) != size:
                 raise DamagedError(self.path)
@@ -174,7 +183,8 @@ class ArrayFile:
         dtype, shape, offset, *_ = self._arrays[name]
         if not prod(shape):
             return np.ndarray(shape, dtype, b"")
-        return np.asarray(np.memmap(self.path, dtype, "r", offset, tuple(shape)))
+        with self._opened() as file:
+            return np.asarray(np.memmap(file, dtype, "r", offset, tuple(shape)))
 
     def shared(self, name: str) -> Array:
         """Read an array once for all the threads that hold it at the same time."""

@@ -1,6 +1,7 @@
 """Sorting, coding and merging against Python's own sort and dictionaries."""
 
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ngramlab import InputError, Resources
+from ngramlab.errors import DamagedError
+from ngramlab.storage.arrays import ArrayFile, save
 from ngramlab.storage.budget import Budget
 from ngramlab.storage.keys import Layout
 from ngramlab.storage.merging import balanced_spans, merged
@@ -67,6 +70,16 @@ def test_bare_keys_are_counted_on_both_sides_of_what_fits_a_word(
     runs = [tmp_path / name for name in sorter.finish()]
     assert SplitBuffer.suits(layout)
     assert read_back(runs, layout, 2) == sorted(Counter(map(tuple, keys.tolist())).items())
+
+
+@pytest.mark.parametrize("read", [ArrayFile.__getitem__, ArrayFile.mapped, ArrayFile.viewed])
+def test_a_file_that_another_run_removes_counts_as_damaged(tmp_path, monkeypatch, read):
+    file = ArrayFile(save(tmp_path / "a", ids=np.arange(3)))
+    file.path.unlink()
+    monkeypatch.setattr(Path, "is_file", lambda _: True)  # As it was a moment ago.
+    for attempt in (lambda: read(file, "ids"), lambda: ArrayFile(file.path)):
+        with pytest.raises(DamagedError):
+            attempt()
 
 
 def test_a_small_budget_is_refused_with_a_figure_that_suffices():
