@@ -41,7 +41,8 @@ def table(header, rows):
 
 
 def relation(ratio, is_limit):
-    return f"{1 / ratio:.2f} × the time" if is_limit else f"{ratio:.{int(ratio < 20)}f} × as fast"
+    decimals = (ratio < 20) + (ratio < 2)
+    return f"{1 / ratio:.2f} × the time" if is_limit else f"{ratio:.{decimals}f} × as fast"
 
 
 def cost(seconds, peak):
