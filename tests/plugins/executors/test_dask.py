@@ -1,6 +1,7 @@
 """Real worker processes on this machine give the numbers that threads give."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -57,6 +58,8 @@ def test_ctrl_c_at_a_terminal_ends_a_local_cluster_with_one_message(tmp_path):
         capture_output=True,
         text=True,
         start_new_session=True,
+        # A test run in the background of a shell would pass on that it ignores the signal.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert "error: interrupted" in ended.stderr
     assert "Traceback" not in ended.stderr
