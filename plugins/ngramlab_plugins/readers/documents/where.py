@@ -99,9 +99,9 @@ def _meets(value: object, condition: Condition) -> bool:
     text = plain(value)
     if isinstance(condition, Range):
         return condition.holds(text)
-    if isinstance(condition, bool) and not is_missing(text):
-        _check_truth_value(text)
     choices = condition if isinstance(condition, tuple) else (condition,)
+    if all(isinstance(wanted, bool) for wanted in choices) and not is_missing(text):
+        _check_truth_value(text)
     return any(_equals(text, wanted) for wanted in choices)
 
 

@@ -170,9 +170,10 @@ def test_where_takes_values_as_spreadsheets_write_them(read, cells, condition):
     assert read("csv", "text;v\na;{}\nb;{}\n".format(*cells), where={"v": condition}) == ["a"]
 
 
-def test_a_truth_value_in_other_words_does_not_pass_for_false(read):
+@pytest.mark.parametrize("condition", [True, [True]])
+def test_a_truth_value_in_other_words_does_not_pass_for_false(read, condition):
     with pytest.raises(InputError, match=r":3: `ok` is `WAHR` here.*not true, false"):
-        read("csv", "text;ok\na;true\nb;WAHR\n", where={"ok": True})
+        read("csv", "text;ok\na;true\nb;WAHR\n", where={"ok": condition})
 
 
 def test_a_csv_cell_may_span_blocks(read):
