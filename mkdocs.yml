@@ -5,41 +5,43 @@ exclude_docs: "*.py"
 validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
 nav:
   - index.md
-  - tutorial.md
-  - How to:
-      - experiments.md
-      - comparative-studies.md
-      - report.md
-      - regression.md
-      - reading-times.md
-      - replication.md
-      - large-corpora.md
-      - clusters.md
-      - language-models.md
-      - scoring.md
-      - model-files.md
-      - mixtures.md
-      - ngram-tables.md
-      - from-other-toolkits.md
-      - neural-models.md
-      - python-and-r.md
-      - plugins.md
-      - plugin-kinds.md
-  - Your files:
-      - corpora.md
-      - annotated-corpora.md
-      - count-files.md
-      - word-data.md
-      - lexicons.md
-      - languages.md
-  - Explanation:
-      - method.md
-      - statistics.md
-      - smoothers.md
-      - performance.md
-      - architecture.md
+  - Tutorials:
+      - tutorials/first-study.md
+      - tutorials/reading-times.md
+      - tutorials/plugins.md
+  - How to run a study:
+      - how-to/experiments.md
+      - how-to/comparative-studies.md
+      - how-to/regression.md
+      - how-to/neural-models.md
+      - how-to/report.md
+      - how-to/python-and-r.md
+      - how-to/replication.md
+      - how-to/large-corpora.md
+      - how-to/clusters.md
+  - How to use your files:
+      - how-to/corpora.md
+      - how-to/annotated-corpora.md
+      - how-to/count-files.md
+      - how-to/languages.md
+      - how-to/word-data.md
+      - how-to/lexicons.md
+  - How to use language models:
+      - how-to/language-models.md
+      - how-to/scoring.md
+      - how-to/model-files.md
+      - how-to/mixtures.md
+      - how-to/ngram-tables.md
+      - how-to/from-other-toolkits.md
   - Reference:
       - reference/commands.md
       - reference/spec.md
       - reference/components.md
-      - store-format.md
+      - reference/plugin-kinds.md
+      - reference/store-format.md
+  - Explanation:
+      - explanation/method.md
+      - explanation/statistics.md
+      - explanation/smoothers.md
+      - explanation/architecture.md
+      - performance.md

@@ -18,7 +18,8 @@ from support.experiments import command
 DOCS = Path(__file__).parents[1] / "docs"
 BLOCK = re.compile(r"(?ms)(?:^<!-- ([^\n]*) -->\n)?^```(\w+)\n(.*?)^```")
 PAGES = {
-    page.name: BLOCK.findall(page.read_text(encoding="utf-8")) for page in sorted(DOCS.glob("*.md"))
+    page.relative_to(DOCS).as_posix(): BLOCK.findall(page.read_text(encoding="utf-8"))
+    for page in sorted(DOCS.rglob("*.md"))
 }
 SPEC = {"corpus": {"reader": "demo"}, "models": {"m": {}}, "analyses": {"a": {"filters": []}}}
 
@@ -65,7 +66,7 @@ def project(tmp_path, chapters):
 def test_commands_and_code_run(page, project, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("NGRAMLAB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.chdir(project)
-    if page == "large-corpora.md":
+    if page == "how-to/large-corpora.md":
         run_command(project, "init")
     for remark, language, code in PAGES[page]:
         if remark.startswith("saved as "):

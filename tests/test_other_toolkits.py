@@ -18,7 +18,8 @@ import ngramlab
 from ngramlab.cli import main
 from support import kenlm
 
-PAGE = (Path(__file__).parents[1] / "docs" / "from-other-toolkits.md").read_text(encoding="utf-8")
+HOW_TO = Path(__file__).parents[1] / "docs" / "how-to"
+PAGE = (HOW_TO / "from-other-toolkits.md").read_text(encoding="utf-8")
 LINES = re.findall(r"(?m)^\|.*\| `([^`]+)` \|$", PAGE)
 SENTENCE = "one of the sons"
 LOG10_OF_A_BIT = log10(0.5)
