@@ -24,6 +24,7 @@ lint: .venv/.tools
 
 docs: .venv/.tools
 	$(BIN)/mkdocs build --strict
+	@echo "To read the manual, open this file in a browser: $(CURDIR)/site/index.html"
 
 .venv/.product: pyproject.toml
 	$(PYTHON) -m venv .venv

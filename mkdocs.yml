@@ -1,7 +1,18 @@
 site_name: ngramlab
 theme: {name: readthedocs, highlightjs: false}
-markdown_extensions: [{toc: {permalink: true}}]
-exclude_docs: "*.py"
+# Links name .html files, so that the site can be opened from disk.
+use_directory_urls: false
+extra_css: [site.css]
+hooks: [docs/site_hooks.py]
+markdown_extensions:
+  - admonition
+  - toc: {permalink: true}
+  - pymdownx.arithmatex: {generic: true, inline_syntax: [dollar], block_syntax: [dollar]}
+  - pymdownx.highlight: {noclasses: true, pygments_style: default}
+  - pymdownx.superfences
+exclude_docs: |
+  *.py
+  __pycache__/
 validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
 nav:
   - index.md
