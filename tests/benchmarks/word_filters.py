@@ -19,7 +19,7 @@ from simplemma import is_known
 from xopen import xopen
 
 import ngramlab
-from ngramlab.api.opening import opened
+from ngramlab.api.opening import open_with_models
 from ngramlab.corpus.markers import FIRST_WORD_ID
 from ngramlab_plugins.languages.lemmatizer import Lemmatizer
 
@@ -31,7 +31,8 @@ TYPES, COMMONEST, NAMES_AMONG = 100_000, 1000, 10_000
 
 def commonest_words(code, path):
     """Read a corpus, and return its most frequent tokens as filters see them."""
-    with opened([path], None, "ml", None, {"language": code, "order": 1}) as (_, corpus, _):
+    opening = open_with_models([path], None, "ml", None, {"language": code, "order": 1})
+    with opening as (_, corpus, _):
         ids = np.arange(FIRST_WORD_ID, min(corpus.ids, FIRST_WORD_ID + TYPES))
         counts = np.ones(len(ids), np.int64)  # No filter looks at them.
         forms, capitals = corpus.forms(ids), corpus.capitals(ids)

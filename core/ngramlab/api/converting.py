@@ -1,4 +1,4 @@
-"""`convert`: a model from one form to another."""
+"""`convert`: rewrites a model as ARPA, or as an exact or compact model file."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Unpack
 
 from ngramlab.api.opening import pipes_as_files
-from ngramlab.api.settings import File, Limits, as_resources
-from ngramlab.api.training import TextSettings, load_model
+from ngramlab.api.settings import File, Limits, TextSettings, as_resources
+from ngramlab.api.training import load_model
 
 
 def convert(

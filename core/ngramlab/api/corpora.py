@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from ngramlab.api.ngram_tables import ngrams
-from ngramlab.api.opening import opened, warn
+from ngramlab.api.opening import open_with_models, warn
 from ngramlab.api.settings import (
     Choice,
     CorpusSettings,
@@ -22,7 +22,7 @@ from ngramlab.errors import InputError
 from ngramlab.io.output import STANDARD_OUTPUT
 from ngramlab.io.tables.kinds import table_kind
 from ngramlab.io.tables.writing import check_table_path, write_table
-from ngramlab.lazy import pa
+from ngramlab.lazy import pa, pc
 from ngramlab.plugin.ngram_settings import NgramSettings
 from ngramlab.plugin.word_values import WordValues
 from ngramlab.results.word_tables import WORD_TABLE, word_batches
@@ -80,8 +80,9 @@ def words(
     """
     if output is not None:
         check_table_path(Path(output))
-    with opened(paths, documents, smoothing, resources, settings, output, _WORDS) as read:
-        batches = word_batches(_word_values(*read))
+    opening = open_with_models(paths, documents, smoothing, resources, settings, output, _WORDS)
+    with opening as (engine, corpus, models):
+        batches = word_batches(_word_values(engine, corpus, models))
         stream = pa.RecordBatchReader.from_batches(WORD_TABLE, batches)
         if output is None:
             return stream.read_all()
@@ -100,11 +101,10 @@ def explain(
     **settings: Unpack[ModelSettings],
 ) -> Explanation:
     """Return a word's values, and the ``limit`` contexts that contribute most to each."""
-    import pyarrow.compute as pc
-
     if limit < 1:
         raise InputError(f"limit is {limit}, but must be at least 1")
-    with opened(paths, documents, smoothing, resources, settings) as (engine, corpus, models):
+    opening = open_with_models(paths, documents, smoothing, resources, settings)
+    with opening as (engine, corpus, models):
         form = corpus.rules.normalize(pa.array([word.strip()]))[0].as_py()
         batches = word_batches(_word_values(engine, corpus, models))
         rows = [batch.filter(pc.equal(batch["word"], form)) for batch in batches]
@@ -129,29 +129,24 @@ def count(
     resources: Limits = None,
     **settings: Unpack[CorpusSettings],
 ) -> Path:
-    """Count once, into the folder ``output``.
+    """Count a corpus's n-grams, and save the counts in the folder ``output``.
 
     The default ``format`` is a count store, which every function takes as input. Any other is the
     name of a reader that can write its own format. An ``output`` of `-` is the table of ``ngrams``
     on standard output.
     """
+    with_order: dict[str, Any] = {**settings, "order": order}
     if str(output) == STANDARD_OUTPUT and format == "store":
-        return _print_counts(paths, documents, resources, {**settings, "order": order})
+        ngrams(paths, output=output, documents=documents, resources=resources, **with_order)
+        return Path(output)
 
     from ngramlab.engine.exporting import find_format
 
-    chosen, folder, counted = find_format(format), Path(output), {**settings, "order": order}
-    with opened(paths, documents, "ml", resources, counted, folder, chosen.kind) as parts:
-        engine, corpus, models = parts
+    chosen, folder = find_format(format), Path(output)
+    opening = open_with_models(paths, documents, "ml", resources, with_order, folder, chosen.kind)
+    with opening as (engine, corpus, models):
         engine.write_counts(corpus, models["ml"].order, folder, chosen)
     return folder
-
-
-def _print_counts(
-    paths: Files, documents: Documents | None, resources: Limits, settings: dict[str, Any]
-) -> Path:
-    ngrams(paths, output=STANDARD_OUTPUT, documents=documents, resources=resources, **settings)
-    return Path(STANDARD_OUTPUT)
 
 
 def _word_values(

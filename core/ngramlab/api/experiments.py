@@ -57,7 +57,7 @@ def check(
     estimate: bool = False,
     resources: Limits = None,
 ) -> Plan:
-    """Check all that ``run`` checks before counting, and return the plan, which prints itself.
+    """Check all that ``run`` checks before counting, and return the plan. ``str`` shows it.
 
     A corpus with `group_by` or `metadata` is read, to list its groups; the run then finds it in the
     cache. With ``estimate``, a sample of the corpus gives the plan its ``needs`` of memory and
@@ -83,14 +83,15 @@ def compare(runs: Files, output: File | None = None) -> ComparedRuns:
     """Put the folders of several runs into one table and one figure, saved in ``output``."""
     from ngramlab.study.comparing import compare_runs
 
-    given, target = map(Path, as_list(runs)), Path(output) if output else None
-    folders = [run for path in given for run in _expanded(path)]
+    folders = [run for path in as_list(runs) for run in _expanded(Path(path))]
+    target = Path(output) if output else None
     if target:
         refuse_inputs([target / RECORD], [folder / RECORD for folder in folders])
     return compare_runs(folders, target)
 
 
 def _expanded(path: Path) -> list[Path]:
+    """Expand a glob. One without matches stays as it is, so that an error can name it."""
     return [path] if path.exists() else glob_matches(path) or [path]
 
 

@@ -9,9 +9,18 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ngramlab import progress, prose
 from ngramlab.api.opening import warn
-from ngramlab.api.scoring import open_model, text_to_score
-from ngramlab.api.settings import Choice, Documents, File, Files, Limits, as_list
-from ngramlab.api.training import TextSettings
+from ngramlab.api.scoring import TextToScore, open_model
+from ngramlab.api.settings import (
+    Choice,
+    Documents,
+    File,
+    Files,
+    Limits,
+    TextSettings,
+    as_list,
+    paths_among,
+    refuse_unknown_settings,
+)
 from ngramlab.errors import Advice, InputError, Setting
 from ngramlab.io.changes import watching
 from ngramlab.io.output import check_output
@@ -45,31 +54,29 @@ def mix(
     from ngramlab.lm.model_file import MODEL
     from ngramlab.lm.saving import check_form
 
-    if strange := settings.keys() - TextSettings.__annotations__.keys():
-        raise InputError(f"`mix` has no setting `{min(strange)}`")
+    refuse_unknown_settings("mix", settings, TextSettings)
     given = [models] if isinstance(models, NgramModel) else as_list(models)
     if len(given) < 2:
         raise InputError("a mixture needs two models or more", fix="give them all.")
     tune = as_list(tune)
-    if (bool(tune) or documents is not None) == (weights is not None):
+    has_text, has_weights = bool(tune) or documents is not None, weights is not None
+    if has_text == has_weights:
         fix = Advice("give {} or {}, and not both.", Setting("tune"), Setting("weights"))
         raise InputError("the weights are either fitted to held-out text or given", fix=fix)
     shares = checked_weights(weights, len(given))
-    files = [Path(one) for one in given if isinstance(one, str | PathLike) and Path(one).exists()]
+    files = [file for file in paths_among(*given) if file.exists()]
     if output is not None:
         is_arpa = bool(check_form(Path(output), None))
         check_output(output, MODEL, files)
 
-    parts = [_opened(one, number, resources, settings) for number, one in enumerate(given, 1)]
+    parts = [_mixable(one, number, resources, settings) for number, one in enumerate(given, 1)]
     _check_alike(parts)
     first = parts[0][1]
     rules = NgramModel(first.tree, {**dict(first.rules), **settings}).rules
     mixture = Mixture.of([model.tree for _, model in parts], shares, rules.model_dump(mode="json"))
     if weights is None:
-        text = text_to_score(
-            NgramModel(mixture), tune, documents, reader, resources, files, output, MODEL
-        )
-        with text as (corpus, budget):
+        text = TextToScore(tune, documents, reader, resources, output, MODEL)
+        with text.read_for(NgramModel(mixture), files) as (corpus, budget):
             tuned = tuned_weights(mixture, corpus, budget)
         mixture = Mixture.of(mixture.trees, tuned.weights, mixture.header.rules)
         if tuned.impossible:
@@ -82,10 +89,10 @@ def mix(
     return NgramModel(mixture, file=None if is_arpa else Path(output))
 
 
-def _opened(
+def _mixable(
     given: NgramModel | File, number: int, resources: Limits, settings: TextSettings
 ) -> tuple[str, NgramModel]:
-    """Return a model that can be mixed, and what to call it in a message."""
+    """Open a model and check that it can be mixed. Return its name for messages, and the model."""
     from ngramlab.lm.model import NgramModel
 
     name = f"`{given}`" if isinstance(given, str | PathLike) else f"model {number}"
@@ -103,7 +110,7 @@ def _opened(
 
 
 def _check_alike(parts: list[tuple[str, NgramModel]]) -> None:
-    """Refuse models whose words are not the same things, or that read in different directions."""
+    """Refuse models that cut text into words differently, or read in different directions."""
     (first_name, first), *others = parts
     for name, other in others:
         ours, theirs = (
@@ -122,7 +129,7 @@ def _check_alike(parts: list[tuple[str, NgramModel]]) -> None:
 
 
 def _advice_to_give(rules: TextRules) -> Advice:
-    """Name the settings with which another tool's file is read by these rules."""
+    """Make the advice to give the settings under which another tool's file has these rules."""
     parts = {"language": rules.language, "tokenizer": rules.tokenizer}
     settings = [
         Setting(name, part.model_dump_json() if label(part) != part.name else part.name)

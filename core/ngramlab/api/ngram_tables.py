@@ -6,8 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from ngramlab import prose
-from ngramlab.api.opening import opened, warn
-from ngramlab.api.settings import CorpusSettings, Documents, File, Files, Limits
+from ngramlab.api.opening import open_with_models, warn
+from ngramlab.api.settings import (
+    CorpusSettings,
+    Documents,
+    File,
+    Files,
+    Limits,
+    refuse_unknown_settings,
+)
 from ngramlab.errors import Advice, InputError, Setting, did_you_mean
 from ngramlab.io.tables.kinds import table_kind
 from ngramlab.io.tables.writing import check_table_path, write_table
@@ -68,8 +75,7 @@ def ngrams(
     In a pattern such as `one of *`, an asterisk stands for a word or a part of one. With ``output``
     the table is streamed to that file instead, and need not fit in memory.
     """
-    if strange := settings.keys() - NgramsSettings.__optional_keys__:
-        raise InputError(f"`ngrams` has no setting `{min(strange)}`")
+    refuse_unknown_settings("ngrams", settings, NgramsSettings)
     if sort not in _SORTS:
         raise InputError(f"n-grams cannot be sorted by `{sort}`", fix=did_you_mean(sort, _SORTS))
     if pattern is not None and not pattern.split():
@@ -78,10 +84,10 @@ def ngrams(
         check_table_path(Path(output))
     # Until the corpus's tokeniser is known, a pattern's length can only be estimated.
     given = {"order": len(pattern.split()), **settings} if pattern else settings
-    with opened(paths, documents, "ml", resources, given, output, _NGRAMS) as parts:
+    opening = open_with_models(paths, documents, "ml", resources, given, output, _NGRAMS)
+    with opening as (engine, corpus, models):
         from ngramlab.counts.listing import NGRAM_TABLE, Listing, ngram_batches
 
-        engine, corpus, models = parts
         allowed = _matched(pattern, corpus, settings.get("order")) if pattern else []
         counted = validated(NgramSettings, {"order": len(allowed) or models["ml"].order})
         listing = Listing(models["ml"].min_count, by_count=sort == "count")
@@ -103,7 +109,7 @@ def ngrams(
 
 
 def _spellings(corpus: Corpus) -> pa.Array:
-    """Return how each id is written."""
+    """Return the written form of each word id, beginning with the markers."""
     from ngramlab.lm.arpa import MARKERS
     from ngramlab.native.strings import as_strings
 
@@ -115,7 +121,8 @@ def _matched(text: str, corpus: Corpus, order: int | None) -> list[Bools]:
     from ngramlab.counts.patterns import Pattern
 
     pattern = Pattern.of(text, corpus.rules, _spellings(corpus))
-    if order not in (None, length := len(pattern.allowed)):
+    length = len(pattern.allowed)
+    if order is not None and order != length:
         raise InputError(
             f"the pattern matches {length}-grams, but the order is {order}",
             fix=Advice("leave out {}, or write a `*` for each further word.", Setting("order")),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,32 +36,35 @@ if TYPE_CHECKING:
     from ngramlab.engine.engine import Engine
     from ngramlab.resources import Resources
 
-_SMOOTHERS = ("ml", "witten-bell")
+_DEFAULT_SMOOTHERS = ("ml", "witten-bell")
+#: ML is left out, because it gives unseen text no probability.
+_DEFAULT_SMOOTHERS_FOR_UNSEEN_TEXT = ("witten-bell",)
 
 
 @contextmanager
-def opened(
+def open_with_models(
     paths: Files,
     documents: Documents | None,
     smoothing: Any,
     resources: Limits,
-    given: Any,
+    given: Mapping[str, Any],
     output: File | None = None,
     kind: Kind | None = None,
     side_files: object = (),
 ) -> Iterator[tuple[Engine, Corpus, dict[str, NgramSettings]]]:
-    """Yield the engine, the corpus and the models by name, once all arguments are checked.
+    """Open a corpus as ``open_corpus`` does, from a function's keyword arguments (``given``).
 
-    ``output`` is what the caller will write, and ``kind`` is its kind.
+    Yields the engine, the corpus, and by name the settings of a model for each smoother.
     """
     settings = dict(given)
     known = ModelSettings.__optional_keys__
-    for key in sorted(settings.keys() - known):
+    if unknown := settings.keys() - known:
+        key = min(unknown)
         raise InputError(f"there is no setting `{key}`", fix=did_you_mean(key, known))
     spec, seed = take_corpus(paths, settings)
-    if smoothing is None:  # ML gives held-out text no probability.
+    if smoothing is None:
         on_unseen_text = settings.get("held_out") or settings.get("cross_validated")
-        smoothing = _SMOOTHERS[1:] if on_unseen_text else _SMOOTHERS
+        smoothing = _DEFAULT_SMOOTHERS_FOR_UNSEEN_TEXT if on_unseen_text else _DEFAULT_SMOOTHERS
     each = [validated(NgramSettings, {**settings, "smoothing": one}) for one in as_list(smoothing)]
     if not each:
         raise InputError("`smoothing` is empty", fix="name a smoother, such as witten-bell.")
@@ -97,9 +100,10 @@ def open_corpus(
     output: File | None = None,
     kind: Kind | None = None,
 ) -> Iterator[tuple[Engine, Corpus, Inputs]]:
-    """Check a corpus, the ``models`` to come and the ``output``; then start the engine and read it.
+    """Start the engine and read a corpus, after all checks that can be made beforehand.
 
-    ``side_files`` holds the paths of other inputs, which are no part of the corpus.
+    ``models`` are those that the caller will fit. ``output`` is what it will write, an output of
+    this ``kind``. ``side_files`` holds the paths of other inputs, which are no part of the corpus.
     """
     texts, limits = checked_documents(documents, spec), as_resources(resources)
     others = [side_files, models]
@@ -144,5 +148,6 @@ def pipes_as_files(paths: Sequence[Path], limits: Resources) -> Iterator[list[Pa
 
 
 def warn(texts: Iterable[str]) -> None:
+    """Issue each distinct text as a Python warning."""
     for text in dict.fromkeys(texts):
         warnings.warn(text, stacklevel=1)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -12,7 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
-from ngramlab.api.settings import File, Limits, TableAnalysisSettings, as_list, as_resources
+from ngramlab.api.settings import (
+    File,
+    Limits,
+    TableAnalysisSettings,
+    as_list,
+    as_resources,
+    paths_among,
+)
 from ngramlab.errors import Advice, InputError, Setting
 from ngramlab.io.changes import watching
 from ngramlab.io.memory import memory_budget
@@ -94,15 +100,23 @@ def regress(
     if not position:
         _refuse_rows_that_count_twice(rows)
 
-    tokens = {"outcome": outcome, "surprisals": predictors, "by": by, "position": position}
     analysis = {
         "type": "regression",
-        "tokens": tokens | {"file_order": file_order},
+        "tokens": {
+            "outcome": outcome,
+            "surprisals": predictors,
+            "by": by,
+            "position": position,
+            "file_order": file_order,
+        },
         "controls": [{"column": name} for name in controls],
         "together": True,
-    } | {"lags": lags, "deal": deal, "log": log}
+        "lags": lags,
+        "deal": deal,
+        "log": log,
+    }
     study = Study(
-        experiment=Path(rows.file).stem if isinstance(table, str | PathLike) else "table",
+        experiment=Path(rows.file).stem if paths_among(table) else "table",
         name="regress",
         samples=(),
         models={},
@@ -121,9 +135,8 @@ def regress(
 
 
 def _check_outputs(table: object, output: File | None, coefficients: File | None) -> None:
-    file = Path(table) if isinstance(table, str | PathLike) else None
-    check_table(output, _REGRESSIONS, [file])
-    check_table(coefficients, _COEFFICIENTS, [file])
+    check_table(output, _REGRESSIONS, paths_among(table))
+    check_table(coefficients, _COEFFICIENTS, paths_among(table))
     if output and coefficients and Path(output).resolve() == Path(coefficients).resolve():
         raise InputError("both tables would go here", file=output, fix="give them different names.")
 

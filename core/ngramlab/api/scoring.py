@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -16,12 +17,15 @@ from ngramlab.api.settings import (
     File,
     Files,
     Limits,
+    TextSettings,
     as_list,
     as_resources,
     checked_documents,
+    paths_among,
+    refuse_unknown_settings,
     take_corpus,
 )
-from ngramlab.api.training import TextSettings, load_model
+from ngramlab.api.training import load_model
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.errors import Advice, InputError, Setting, did_you_mean
 from ngramlab.io.changes import watching
@@ -49,8 +53,42 @@ SCORES = table_kind("a table of scores", "surprisal", "matched_order")
 DOCUMENT_SCORES = table_kind("a table of documents' scores", "id", "unknown", "bits", "perplexity")
 #: What a row of the table stands for.
 Per = Literal["token", "document"]
-#: How a plugin's model has text cut unless it is told otherwise: as stimuli are.
+#: The default for a plugin's model: a token is what stands between spaces, as in stimuli.
 _BETWEEN_SPACES = {"language": "generic", "tokenizer": "whitespace", "lowercase": False}
+
+
+@dataclass(frozen=True)
+class TextToScore:
+    """The arguments that give a text to score, and the output that is checked against its files."""
+
+    paths: Files
+    documents: Documents | None
+    reader: Choice | None
+    resources: Limits
+    output: File | None
+    output_kind: Kind
+
+    @contextmanager
+    def read_for(
+        self, model: NgramModel, model_files: list[Path]
+    ) -> Iterator[tuple[Corpus, Budget]]:
+        """Read the text by the rules with which the model's own corpus was read."""
+        from ngramlab.lm.sentences import refuse_running_text
+
+        spec, _ = take_corpus(self.paths, {**dict(model.rules), "reader": self.reader})
+        with open_corpus(
+            spec,
+            self.documents,
+            self.resources,
+            side_files=model_files,
+            needs_text=True,
+            output=self.output,
+            kind=self.output_kind,
+        ) as (engine, corpus, inputs):
+            # With no reader named, each file is one document only because of its name.
+            if self.reader is None and inputs.reader and inputs.reader.reads_any_text:
+                refuse_running_text(model.tree, corpus)
+            yield corpus, engine.runner.budget
 
 
 @overload
@@ -114,31 +152,31 @@ def score(
     For the last two, tokens are what stands between spaces, unless a ``language`` or a
     ``tokenizer`` is given, and no document's end is scored.
     """
-    if strange := settings.keys() - TextSettings.__annotations__.keys():
-        raise InputError(f"`score` has no setting `{min(strange)}`")
+    refuse_unknown_settings("score", settings, TextSettings)
     if per not in (None, *get_args(Per)):
         raise InputError(
             f"there are no rows per `{per}`", fix=did_you_mean(str(per), get_args(Per))
         )
-    if entropy and (per or ("token" if output else None)) != "token":
+    has_token_rows = per == "token" or (per is None and bool(output))
+    if entropy and not has_token_rows:
         fix = Advice("give {}.", Setting("per", "token"))
         raise InputError("the entropy is a column of the table of tokens", fix=fix)
     opened = open_model(model, resources, **settings)
-    text = paths, documents, reader, resources
     kind = DOCUMENT_SCORES if per == "document" else SCORES
+    text = TextToScore(paths, documents, reader, resources, output, kind)
     if isinstance(opened, LanguageModel):
         _refuse_entropy(entropy)
         check_table(output, kind)
-        scoring: _Scoring = _with_plugin(opened, *text, output, kind, settings)
+        scoring: _Scoring = _plugin_scorer(opened, text, settings)
     elif settings and opened is model:
         fix = Advice("give {} to `load_model`.", Setting(min(settings)))
         raise InputError("a model that is loaded keeps its way of reading text", fix=fix)
     else:
-        check_table(output, kind, _files(opened.file))
-        scoring = _with_ngrams(opened, *text, output, kind, entropy=entropy)
+        check_table(output, kind, paths_among(opened.file))
+        scoring = _ngram_scorer(opened, text, entropy=entropy)
     with scoring as scorer:
         if output is None and per is None:
-            for _ in scorer.pages():
+            for _ in scorer.pages():  # Scoring the pages adds up the total.
                 pass
             return scorer.total
         rows = scorer.document_rows() if per == "document" else scorer.token_rows()
@@ -199,13 +237,13 @@ def score_stimuli(
         from ngramlab.study.plugin_scores import PluginScorer
 
         _refuse_entropy(entropy)
-        rules, files = validated(TextRules, _BETWEEN_SPACES), _files(table)
+        rules, files = validated(TextRules, _BETWEEN_SPACES), paths_among(table)
         add_columns = PluginScorer(model, rules, limits).region_columns
     else:
-        rules, files = model.rules, _files(model.file, table)
+        rules, files = model.rules, paths_among(model.file, table)
         add_columns = partial(score_regions, model.tree, rules, start=start, entropy=entropy)
     check_table(output, SCORES, files)
-    with pipes_as_files(_files(table), limits) as saved, memory_budget(int(limits.memory)):
+    with pipes_as_files(paths_among(table), limits) as saved, memory_budget(int(limits.memory)):
         rows = read_rows(saved[0] if saved else table, form, [text, *by, position], rules.language)
     regions = ordered_regions(rows, text, by, position, file_order=file_order)
     scored = regions.added_to_rows(add_columns(regions))
@@ -215,18 +253,14 @@ def score_stimuli(
 
 
 def open_model(given: Model, resources: Limits, **settings: Any) -> NgramModel | LanguageModel:
-    """Return the model that is meant. A file that exists is never taken for a plugin's name.
+    """Open a model file or a plugin's `PREFIX:NAME`. If a file has that name, the file is meant.
 
-    ``settings`` are those of ``load_model``, and serve only a file.
+    A model in memory is returned as it is. ``settings`` go to ``load_model``, for a file.
     """
     if not isinstance(given, str | PathLike):
         return given
     named = None if Path(given).exists() else prefixed_model(str(given))
     return named or load_model(given, resources=resources, **settings)
-
-
-def _files(*given: object) -> list[Path]:
-    return [Path(one) for one in given if isinstance(one, str | PathLike)]
 
 
 def _refuse_entropy(is_wanted: bool) -> None:
@@ -236,29 +270,25 @@ def _refuse_entropy(is_wanted: bool) -> None:
 
 
 @contextmanager
-def _with_plugin(
-    model: LanguageModel,
-    paths: Files,
-    documents: Documents | None,
-    reader: Choice | None,
-    resources: Limits,
-    output: File | None,
-    kind: Kind,
-    settings: TextSettings,
+def _plugin_scorer(
+    model: LanguageModel, text: TextToScore, settings: TextSettings
 ) -> Iterator[PluginTextScorer]:
-    """Count the text, and then give it to the model as it was written."""
+    """Yield the scorer for a plugin's model, which is given the text as it was written."""
     from ngramlab.corpus.passages import passages, passages_in_memory
     from ngramlab.study.plugin_scores import PluginScorer, PluginTextScorer
 
     between_spaces = not settings.keys() & {"language", "tokenizer"}
     defaults = _BETWEEN_SPACES if between_spaces else {"language": "generic", "lowercase": False}
     rules = validated(TextRules, {**defaults, **settings})
-    scorer = PluginScorer(model, rules, as_resources(resources))
-    spec, _ = take_corpus(paths, {**dict(rules), "reader": reader})
+    scorer = PluginScorer(model, rules, as_resources(text.resources))
+    spec, _ = take_corpus(text.paths, {**dict(rules), "reader": text.reader})
     kept = None
-    if (texts := checked_documents(documents, spec)) is not None:  # The engine keeps only tokens.
+    if (texts := checked_documents(text.documents, spec)) is not None:
+        # They are needed twice, and the engine keeps only their tokens.
         kept = [one if isinstance(one, str) else list(one) for one in texts]
-    opening = open_corpus(spec, kept, resources, needs_text=True, output=output, kind=kind)
+    opening = open_corpus(
+        spec, kept, text.resources, needs_text=True, output=text.output, kind=text.output_kind
+    )
     with opening as (_, corpus, inputs):
         from_files = (block for block, _ in passages(corpus, inputs, 1, None, corpus.seed))
         blocks = from_files if kept is None else passages_in_memory(kept, rules)
@@ -266,52 +296,13 @@ def _with_plugin(
 
 
 @contextmanager
-def text_to_score(
-    model: NgramModel,
-    paths: Files,
-    documents: Documents | None,
-    reader: Choice | None,
-    resources: Limits,
-    model_files: list[Path],
-    output: File | None,
-    kind: Kind,
-) -> Iterator[tuple[Corpus, Budget]]:
-    """Read a text as the model's corpus was read. The caller will write ``output``."""
-    from ngramlab.lm.sentences import refuse_running_text
-
-    spec, _ = take_corpus(paths, {**dict(model.rules), "reader": reader})
-    with open_corpus(
-        spec,
-        documents,
-        resources,
-        side_files=model_files,
-        needs_text=True,
-        output=output,
-        kind=kind,
-    ) as (engine, corpus, inputs):
-        if reader is None and inputs.reader and inputs.reader.reads_any_text:
-            refuse_running_text(model.tree, corpus)  # Only the files' names chose their documents.
-        yield corpus, engine.runner.budget
-
-
-@contextmanager
-def _with_ngrams(
-    model: NgramModel,
-    paths: Files,
-    documents: Documents | None,
-    reader: Choice | None,
-    resources: Limits,
-    output: File | None,
-    kind: Kind,
-    *,
-    entropy: bool,
-) -> Iterator[Scorer]:
-    """Look a text's n-grams up, and warn of those that leave it without a perplexity."""
+def _ngram_scorer(model: NgramModel, text: TextToScore, *, entropy: bool) -> Iterator[Scorer]:
+    """Yield the scorer for an n-gram model. Afterwards, warn if the perplexity is not finite."""
     from ngramlab.lm.scoring import Scorer
 
-    files = _files(model.file)
-    with text_to_score(model, paths, documents, reader, resources, files, output, kind) as text:
-        yield (scorer := Scorer(model.tree, *text, entropy=entropy))
+    with text.read_for(model, paths_among(model.file)) as (corpus, budget):
+        scorer = Scorer(model.tree, corpus, budget, entropy=entropy)
+        yield scorer
     if count := scorer.total.undefined:
         cause = "follow a context that this unsmoothed model never saw"
         warn([f"The perplexity is undefined: {count:,} of the tokens {cause}."])

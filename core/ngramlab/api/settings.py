@@ -25,6 +25,7 @@ Files = File | Iterable[File]
 Documents = Iterable[str] | Iterable[Sequence[str]]
 #: A component's name, a mapping of ``type`` and its settings, or the component itself.
 Choice = str | Mapping[str, Any] | Component
+#: The argument ``resources``: limits on memory, workers and the cache.
 Limits: TypeAlias = "Resources | Mapping[str, Any] | None"
 
 
@@ -54,14 +55,17 @@ class ModelSettings(CorpusSettings, total=False):
     cross_validated: bool
 
 
-class _Seeded(Settings):
-    """The argument `seed`, validated."""
+class TextSettings(TypedDict, total=False):
+    """Settings that replace a model's own rules for cutting text into words."""
 
-    seed: Seed = 1
+    language: Choice
+    tokenizer: Choice
+    lowercase: bool
+    unit: str
 
 
 class TableAnalysisSettings(TypedDict, total=False):
-    """The intervals' level, the seed, and the settings for a table that is ambiguous."""
+    """The settings that ``correlate`` and ``regress`` share. The last five describe the file."""
 
     level: float
     seed: int
@@ -73,16 +77,33 @@ class TableAnalysisSettings(TypedDict, total=False):
     sheet: str
 
 
+class _Seeded(Settings):
+    """The argument `seed`, validated."""
+
+    seed: Seed = 1
+
+
+def refuse_unknown_settings(function: str, given: Mapping[str, Any], known: type) -> None:
+    """Raise ``InputError`` for a keyword argument that is not a key of the TypedDict ``known``."""
+    if unknown := given.keys() - known.__annotations__.keys():
+        raise InputError(f"`{function}` has no setting `{min(unknown)}`")
+
+
 def as_resources(given: Limits) -> Resources:
-    """Validate the resources, among them the ``NGRAMLAB_*`` variables that fill in the rest."""
+    """Validate the argument ``resources``. The ``NGRAMLAB_*`` variables fill in what it lacks."""
     from ngramlab.resources import Resources
 
     return given if isinstance(given, Resources) else validated(Resources, given or {})
 
 
 def as_list(given: Any) -> list[Any]:
-    """Let one path, name or component stand for a list of one."""
+    """Return an argument as a list. A single path, name or component becomes a list of one."""
     return [given] if isinstance(given, str | PathLike | Mapping | Component) else list(given)
+
+
+def paths_among(*arguments: object) -> list[Path]:
+    """Return the arguments that are paths, leaving out tables and models that are in memory."""
+    return [Path(one) for one in arguments if isinstance(one, str | PathLike)]
 
 
 def take_corpus(paths: Files, settings: dict[str, Any]) -> tuple[CorpusSpec, int]:
@@ -101,7 +122,7 @@ def take_corpus(paths: Files, settings: dict[str, Any]) -> tuple[CorpusSpec, int
 
 
 def checked_documents(documents: Documents | None, corpus: CorpusSpec) -> Iterator[Any] | None:
-    """Keep paths and documents apart: neither is ever taken for the other."""
+    """Check the argument ``documents``, so that a path is never counted as if it were text."""
     if documents is None:
         return None
     if isinstance(documents, str | bytes | PathLike | Mapping) or hasattr(documents, "columns"):
@@ -113,10 +134,10 @@ def checked_documents(documents: Documents | None, corpus: CorpusSpec) -> Iterat
         raise InputError(
             "`documents` are given as well as paths or a reader", fix="give one or the other."
         )
-    return map(_document, documents)
+    return map(_checked_document, documents)
 
 
-def _document(given: Any) -> Any:
+def _checked_document(given: Any) -> Any:
     if isinstance(given, PathLike | bytes | Mapping) or not isinstance(given, Iterable):
         raise InputError(
             f"a document is text or a list of tokens, but one is a {type(given).__name__}",

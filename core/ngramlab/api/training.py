@@ -1,13 +1,12 @@
-"""Models to query: `train` and `load_model`."""
+"""`train` and `load_model`, which return an n-gram model that can be queried."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
-from ngramlab.api.opening import opened, warn
+from ngramlab.api.opening import open_with_models, warn
 from ngramlab.api.settings import (
     Choice,
     CorpusSettings,
@@ -15,10 +14,12 @@ from ngramlab.api.settings import (
     File,
     Files,
     Limits,
+    TextSettings,
     as_resources,
+    paths_among,
+    refuse_unknown_settings,
 )
 from ngramlab.corpus.text_rules import TextRules
-from ngramlab.errors import InputError
 from ngramlab.io.changes import watching
 from ngramlab.io.decoding import Encoding
 from ngramlab.plugin.ngram_settings import NgramSettings
@@ -26,15 +27,6 @@ from ngramlab.spec.document import validated
 
 if TYPE_CHECKING:
     from ngramlab.lm.model import NgramModel
-
-
-class TextSettings(TypedDict, total=False):
-    """How text is cut into words, where it is not to be as the model says."""
-
-    language: Choice
-    tokenizer: Choice
-    lowercase: bool
-    unit: str
 
 
 class _LoadSettings(TextRules):
@@ -69,8 +61,7 @@ def train(
     ``max_vocabulary`` most frequent. ``unknown`` keeps some probability for unknown words.
     ``compact`` makes a model of about a sixth of the size, with quantised values.
     """
-    if strange := settings.keys() - CorpusSettings.__annotations__.keys():
-        raise InputError(f"`train` has no setting `{min(strange)}`")
+    refuse_unknown_settings("train", settings, CorpusSettings)
     own = {"order": order, "min_count": min_count, "direction": direction}
     ngrams = validated(NgramSettings, {**own, "smoothing": smoothing})
 
@@ -84,10 +75,15 @@ def train(
     limits = validated(SizeLimits, sizes)
     asked = Training(target, unknown, limits, keeps_frequent_words=True, compact=compact)
     asked.check(ngrams)
-    side_files = [Path(vocabulary)] if isinstance(vocabulary, str | PathLike) else []
-    given = {**settings, **own}
-    opening = opened(
-        paths, documents, ngrams.smoothing, resources, given, target, MODEL, side_files
+    opening = open_with_models(
+        paths,
+        documents,
+        ngrams.smoothing,
+        resources,
+        {**settings, **own},
+        output=target,
+        kind=MODEL,
+        side_files=paths_among(vocabulary),
     )
     with opening as (engine, corpus, _):
         model, warnings = train_as_asked(engine, corpus, ngrams, asked)

@@ -29,7 +29,7 @@ class _Program(LazyGroup):
                 return super().invoke(ctx)
             except InputError as error:
                 command = self.get_command(ctx, ctx.invoked_subcommand or "")
-                if command and isinstance(error.fix, Advice):
+                if command and isinstance(error.fix, Advice):  # Name flags, not a spec's keys.
                     flags = [one for one in command.params if isinstance(one, click.Option)]
                     error.fix = error.fix.spelt({str(one.name): one.opts[-1] for one in flags})
                 raise

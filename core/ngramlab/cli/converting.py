@@ -1,4 +1,4 @@
-"""`convert`: a model from one form to another."""
+"""The command `convert`, which rewrites a model in another format."""
 
 from pathlib import Path
 from typing import Any
@@ -12,22 +12,15 @@ from ngramlab.cli.options import setting
 
 @click.command()
 @click.argument("model", type=options.PATH)
-@options.output_option(
-    "ARPA if it ends in .arpa or .arpa.gz, or is - for standard output; otherwise a model file.",
-    metavar="MODEL",
-    required=True,
-)
+@options.model_output_option
 @setting(
     "--compact/--exact",
-    help="A small model file with quantised values, or a fast one.  [default: as MODEL is]",
+    help="Write a small file with rounded values, or a fast one.  [default: as MODEL is]",
 )
-@setting("--language", type=options.ComponentName("language"), help="Replaces the model's.")
-@setting("--tokenizer", type=options.ComponentName("tokenizer"), help="Replaces the model's.")
-@setting("--lowercase/--no-lowercase", help="Replaces the model's casing.")
-@setting("--model-encoding", help="Such as latin-1, if an ARPA file is not UTF-8.")
+@options.model_text_options()
 @options.resource_options
 def convert(model: Path, output: Path, **settings: Any) -> None:
-    """Turn a model file or ARPA file into another form.
+    """Convert a model between ARPA, exact and compact files.
 
     \b
     Examples:

@@ -15,9 +15,7 @@ _smoothing = options.smoothing_option("ml and witten-bell", multiple=True)
 
 @click.command()
 @options.inputs_argument
-@options.output_option(
-    ".parquet, .tsv, .csv or .xlsx.  [default: standard output]", metavar="TABLE"
-)
+@options.table_output_option
 @options.corpus_options
 @options.order_option
 @_smoothing
@@ -45,7 +43,7 @@ def words(output: Path | None, **settings: Any) -> None:
 @options.measure_options
 @options.resource_options
 def explain(**settings: Any) -> None:
-    """Show the contexts that make up a word's value.
+    """Show the contexts behind a word's mean surprisal.
 
     \b
     Example:
@@ -93,11 +91,13 @@ def count(**settings: Any) -> None:
         return
     click.echo(f"The counts are in {folder}")
     if settings.get("format", "store") != "store":
-        click.echo(f"Read them with: ngramlab words {shlex.join(_reading(folder, settings))}")
+        click.echo(
+            f"Read them with: ngramlab words {shlex.join(_arguments_to_read(folder, settings))}"
+        )
 
 
-def _reading(folder: Path, settings: dict[str, Any]) -> list[str]:
-    """Return the arguments that read count files back, as those record nothing of their making."""
+def _arguments_to_read(folder: Path, settings: dict[str, Any]) -> list[str]:
+    """Return the arguments for reading count files back: the files record no settings."""
     from ngramlab.api.settings import take_corpus
     from ngramlab.corpus.inputs import resolve, rules_of
     from ngramlab.io.pipes import is_pipe
@@ -107,8 +107,8 @@ def _reading(folder: Path, settings: dict[str, Any]) -> list[str]:
     arguments = [str(folder), "--reader", settings["format"]]
     for flag, part in (("--language", rules.language), ("--tokenizer", rules.tokenizer)):
         if part is not None:
-            changed = part.model_dump_json() if part.model_fields_set else part.name
-            arguments += [flag, changed]
+            written = part.model_dump_json() if part.model_fields_set else part.name
+            arguments += [flag, written]
     if "order" in settings:
         arguments += ["--order", str(settings["order"])]
     return arguments if rules.lowercase else [*arguments, "--no-lowercase"]

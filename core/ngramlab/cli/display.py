@@ -1,4 +1,4 @@
-"""Progress and warnings on standard error: bars in a terminal, plain lines in a log."""
+"""What commands print: results on standard output, and progress and warnings on standard error."""
 
 from __future__ import annotations
 
@@ -36,16 +36,16 @@ class Lines(Display):
     @contextmanager
     def stage(self, title: str, total: float) -> Iterator[Advance]:
         self.note(title)
-        started = told = time.monotonic()
+        started = last_shown = time.monotonic()
         done = 0.0
 
         def advance(amount: float) -> None:
-            nonlocal done, told
+            nonlocal done, last_shown
             with self._lock:
                 done += amount
                 now = time.monotonic()
-                if 0 < done < total and now - told >= self._seconds:
-                    told = now
+                if 0 < done < total and now - last_shown >= self._seconds:
+                    last_shown = now
                     left = timedelta(seconds=round((now - started) * (total - done) / done))
                     self.note(f"{title}: {done / total:.0%}, about {left} left")
 
@@ -108,9 +108,8 @@ def _spell_plainly(error: UnicodeError) -> tuple[str, int]:
     """Replace a character that the output cannot encode. A word's letter becomes its escape."""
     assert isinstance(error, UnicodeEncodeError)
     sign = error.object[error.start]
-    return _PLAIN_SIGNS.get(
-        sign, sign.encode("ascii", "backslashreplace").decode()
-    ), error.start + 1
+    escape = sign.encode("ascii", "backslashreplace").decode()
+    return _PLAIN_SIGNS.get(sign, escape), error.start + 1
 
 
 def show(result: object) -> None:

@@ -1,4 +1,4 @@
-"""Makes flags of the spec's own settings, so that each type, default and description exists once.
+"""Makes flags from the spec's pydantic fields, so that types, defaults and help are written once.
 
 The settings need pydantic, which `ngramlab --help` should not wait for. So a command declares its
 flags by name, and they are made only when that command is asked for.
@@ -49,15 +49,20 @@ def _flag(name: str) -> click.Option:
     from ngramlab.spec.corpus import CorpusSpec
 
     field = {**CorpusSpec.model_fields, **NgramSettings.model_fields}[name]
-    flag, help = f"--{name.replace('_', '-')}", field.description or ""
-    if field.default not in (None, False):
-        help += f"  [default: {name if field.default is True else field.default}]"
-    details: dict[str, Any] = {"type": int}
+    dashed, help = name.replace("_", "-"), field.description or ""
+    flag = f"--{dashed}"
+    details: dict[str, Any]
     if field.annotation is bool:
-        flag += f"/--no-{flag[2:]}" if field.default else ""
         details = {"is_flag": True}
     elif get_origin(field.annotation) is Literal:
         details = {"type": click.Choice(get_args(field.annotation))}
+    else:
+        details = {"type": int}
+    if field.default is True:
+        flag += f"/--no-{dashed}"
+        help += f"  [default: {dashed}]"
+    elif field.default:
+        help += f"  [default: {field.default}]"
     return click.Option(
         [flag], default=None, expose_value=False, callback=pass_if_given(), help=help, **details
     )

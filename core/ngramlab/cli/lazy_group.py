@@ -36,9 +36,8 @@ class LazyGroup(click.Group):
             formatter.write_dl(rows)
 
     def _load(self, name: str) -> click.Command:
-        command: click.Command = getattr(
-            import_module(f"{__package__}.{self._modules[name]}"), name
-        )
+        module = import_module(f"{__package__}.{self._modules[name]}")
+        command: click.Command = getattr(module, name)
         return command
 
     def resolve_command(

@@ -32,11 +32,24 @@ def _numbers(given: str) -> list[float]:
     multiple=True,
     help="Held-out text to fit the weights to: a file, a folder or a quoted glob. Repeatable.",
 )
-@setting("--weights", type=_numbers, metavar="W,W...", help="Or a weight for each model.")
+@setting(
+    "--weights",
+    type=_numbers,
+    metavar="W,W...",
+    help="A weight for each model, in place of --tune.",
+)
 @options.reader_option
-@setting("--language", type=options.ComponentName("language"), help="Of another tool's ARPA.")
-@setting("--tokenizer", type=options.ComponentName("tokenizer"), help="Of another tool's ARPA.")
-@setting("--lowercase/--no-lowercase", help="The casing of another tool's ARPA.")
+@setting(
+    "--language",
+    type=options.ComponentName("language"),
+    help="The language of another tool's ARPA file.",
+)
+@setting(
+    "--tokenizer",
+    type=options.ComponentName("tokenizer"),
+    help="The tokeniser of another tool's ARPA file.",
+)
+@setting("--lowercase/--no-lowercase", help="The casing of another tool's ARPA file.")
 @options.resource_options
 def mix(models: tuple[Path, ...], output: Path | None, **settings: Any) -> None:
     """Mix language models, with fitted or given weights.

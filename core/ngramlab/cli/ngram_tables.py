@@ -12,9 +12,7 @@ from ngramlab.cli.options import setting
 
 @click.command()
 @options.inputs_argument
-@options.output_option(
-    ".parquet, .tsv, .csv or .xlsx.  [default: standard output]", metavar="TABLE"
-)
+@options.table_output_option
 @setting("--pattern", help="Such as 'one of *' or 'un* *ly'. It sets the order.")
 @setting(
     "--sort",

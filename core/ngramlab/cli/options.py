@@ -6,6 +6,7 @@ absent, so each default lives in one place.
 
 import os
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -60,6 +61,8 @@ def setting(*names: str, within: str | None = None, **details: Any) -> Decorator
 
 
 def _together(*decorators: Decorator[Any]) -> Decorator[Any]:
+    """Combine the decorators of several flags into one."""
+
     def decorate(command: Any) -> Any:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -100,13 +103,22 @@ def output_option(help: str, *, metavar: str, required: bool = False) -> Decorat
     return click.option("-o", "--output", type=PATH, metavar=metavar, required=required, help=help)
 
 
+table_output_option = output_option(
+    ".parquet, .tsv, .csv or .xlsx.  [default: standard output]", metavar="TABLE"
+)
+model_output_option = output_option(
+    "ARPA if it ends in .arpa or .arpa.gz, or is - for standard output; otherwise a model file.",
+    metavar="MODEL",
+    required=True,
+)
+
 #: Passed as ``paths``. It may be empty, as a reader may bring its own corpus.
 inputs_argument = click.argument("paths", nargs=-1, type=PATH, metavar="INPUT...")
 
 plugin_option = _plugin_option(uses_arrow=True)
 #: For the commands that only describe components.
 plugin_option_without_arrow = _plugin_option(uses_arrow=False)
-seed_option = setting("--seed", type=int, help="Seeds all that is random.  [default: 1]")
+seed_option = setting("--seed", type=int, help="The seed for all random choices.  [default: 1]")
 reader_option = setting(
     "--reader",
     type=ComponentName("reader"),
@@ -119,7 +131,11 @@ language_option = setting(
 corpus_options = _together(
     reader_option,
     language_option,
-    setting("--tokenizer", type=ComponentName("tokenizer"), help="`whitespace` if tokenised."),
+    setting(
+        "--tokenizer",
+        type=ComponentName("tokenizer"),
+        help="Replaces the language's; `whitespace` for tokenised text.",
+    ),
     field_flags("lowercase", "unit", "folds", "max_tokens"),
     seed_option,
 )
@@ -129,7 +145,7 @@ min_count_option = field_flags("min_count")
 
 def smoothing_option(default: str, *, multiple: bool = False) -> Decorator[Any]:
     """``--smoothing``. The default is only shown: the API applies it."""
-    help = f"The estimator.{' Repeatable.' if multiple else ''}  [default: {default}]"
+    help = f"The smoothing method.{' Repeatable.' if multiple else ''}  [default: {default}]"
     return setting("--smoothing", type=ComponentName("smoother"), multiple=multiple, help=help)
 
 
@@ -139,12 +155,58 @@ measure_options = field_flags(
 )
 
 
+def model_text_options(within: str | None = None) -> Decorator[Any]:
+    """Declare the flags that say how to read a saved model, and how to cut text for it."""
+    flag = partial(setting, within=within)
+    return _together(
+        flag("--language", type=ComponentName("language"), help="Replaces the model's language."),
+        flag(
+            "--tokenizer", type=ComponentName("tokenizer"), help="Replaces the model's tokeniser."
+        ),
+        flag("--lowercase/--no-lowercase", help="Replaces the model's casing."),
+        flag("--model-encoding", help="Such as latin-1, if an ARPA file is not UTF-8."),
+    )
+
+
+def _conditions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in condition for condition in given):
+        raise click.BadParameter("write COLUMN=VALUE.")
+    conditions = dict(condition.split("=", 1) for condition in given)
+    if len(conditions) < len(set(given)):
+        raise click.BadParameter("a column is given twice. For each of its values, use --by.")
+    return conditions
+
+
+where_option = click.option(
+    "--where",
+    multiple=True,
+    metavar="COLUMN=VALUE",
+    callback=_conditions,
+    help="Use only the rows with this value. Repeatable.",
+)
+level_option = setting(
+    "--level", type=float, help="The intervals' confidence level.  [default: 0.99]"
+)
+#: How a table was saved, for where that cannot be told from the file.
+table_format_options = _together(
+    setting("--encoding", help="Such as cp1250, if the table is not Unicode."),
+    setting("--separator", help="Between cells: one sign, `tab` or `space`."),
+    setting(
+        "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is ambiguous."
+    ),
+    setting("--quoting/--no-quoting", help="Whether quotation marks enclose cells."),
+    setting("--sheet", help="The sheet of a workbook."),
+)
+
+
 def _resource(name: str, help: str, **details: Any) -> Decorator[Any]:
     variable = "NGRAMLAB_" + name.removeprefix("--").replace("-", "_").upper()
     return setting(name, within="resources", help=f"{help}  [env: {variable}]", **details)
 
 
-workers_option = _resource("--workers", "Tasks at once; by default one a core.", type=int)
+workers_option = _resource(
+    "--workers", "How many tasks run at once. Default: one for each core.", type=int
+)
 cache_dir_option = _resource("--cache-dir", "Where counts are kept.", type=PATH, metavar="DIR")
 #: Passed as the mapping ``resources``, which `ngramlab.api.settings.as_resources` validates.
 resource_options = _together(

@@ -53,22 +53,24 @@ def check(names: tuple[str, ...], kind: str | None, **trial: Any) -> None:
     registry = installed()
     chosen = [component for name in names for component in _named(name, kind)]
     chosen = chosen or [c for c in registry.components(kind) if registry.origin(c).endswith(".py")]
-    endings: Counter[str] = Counter(failed=0 if chosen else len(registry.broken))
+    statuses: Counter[str] = Counter(failed=0 if chosen else len(registry.broken))
     for component in chosen or registry.components(kind):
         results = run_checks(component, **trial)
         status = results[-1].status
-        endings[status] += 1
+        statuses[status] += 1
         click.echo(f"{component.kind} {component.name}: {status}")
         for result in results:
             if chosen or result.status != "passed":
                 click.echo("  " + str(result).replace("\n", "\n  "))
-    click.echo(", ".join(f"{endings[s]} {s}" for s in ("passed", "failed", "skipped")))
-    if endings["failed"] or (chosen and endings["skipped"]):
-        raise click.exceptions.Exit(1 if endings["failed"] else 2)
+    click.echo(", ".join(f"{statuses[s]} {s}" for s in ("passed", "failed", "skipped")))
+    if statuses["failed"]:
+        raise click.exceptions.Exit(1)
+    if chosen and statuses["skipped"]:
+        raise click.exceptions.Exit(2)
 
 
 def _named(given: str, kind: str | None) -> list[Component | type[Component]]:
-    """Return what has this name, in any kind: classes, or an instance if there are settings."""
+    """Return the components of this name: classes, or an instance if settings are given."""
     from ngramlab.errors import InputError, did_you_mean
     from ngramlab.plugin.registry import installed
     from ngramlab.spec.yaml_text import parse_yaml

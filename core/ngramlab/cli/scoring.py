@@ -1,9 +1,11 @@
 """`score`: a model's surprisal for a text or for stimuli."""
 
+from __future__ import annotations
+
 import os
 from math import nan
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,15 +14,14 @@ from ngramlab.cli import options
 from ngramlab.cli.options import setting
 from ngramlab.errors import InputError
 
-_TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet"}
+if TYPE_CHECKING:
+    from ngramlab.lm.scoring import Score
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet"}
 
 
-def _stimuli(*names: str, **details: Any) -> options.Decorator[Any]:
+def _stimuli_flag(*names: str, **details: Any) -> options.Decorator[Any]:
     return setting(*names, within="stimuli", **details)
-
-
-def _loading(*names: str, **details: Any) -> options.Decorator[Any]:
-    return setting(*names, within="loading", **details)
 
 
 @click.command()
@@ -36,28 +37,36 @@ def _loading(*names: str, **details: Any) -> options.Decorator[Any]:
     help="What a row stands for. The table goes to standard output unless -o is given.  "
     "[default with -o: token]",
 )
-@setting("--entropy", is_flag=True, help="Add the entropy of the next word, before each row's.")
+@setting("--entropy", is_flag=True, help="Add the entropy of the prediction of each word.")
 @options.reader_option
-@_loading("--language", type=options.ComponentName("language"), help="Replaces the model's.")
-@_loading("--tokenizer", type=options.ComponentName("tokenizer"), help="Replaces the model's.")
-@_loading("--lowercase/--no-lowercase", help="Replaces the model's casing.")
-@_loading(
-    "--unit", type=click.Choice(["form", "lemma"]), help="`form` if the text is lemmas already."
+@options.model_text_options(within="loading")
+@setting(
+    "--unit",
+    within="loading",
+    type=click.Choice(["form", "lemma"]),
+    help="`form` if the text is lemmas already.",
 )
-@_loading("--model-encoding", help="Such as latin-1, if an ARPA file is not UTF-8.")
-@_stimuli("--text", metavar="COLUMN", help="INPUT is a table of stimuli, with its text here.")
-@_stimuli("--by", metavar="COLUMN,...", multiple=True, help="The columns that tell an item.")
-@_stimuli("--position", metavar="COLUMN", help="Numbers an item's words, in any order of rows.")
-@_stimuli("--file-order", is_flag=True, help="Read each item's rows just as they stand.")
-@_stimuli(
+@_stimuli_flag(
+    "--text",
+    metavar="COLUMN",
+    help="Read INPUT as a table of stimuli, with its text in this column.",
+)
+@_stimuli_flag(
+    "--by", metavar="COLUMN,...", multiple=True, help="The columns that identify an item."
+)
+@_stimuli_flag("--position", metavar="COLUMN", help="The column that numbers each item's words.")
+@_stimuli_flag("--file-order", is_flag=True, help="Read each item from top to bottom.")
+@_stimuli_flag(
     "--start",
     type=click.Choice(["sentence", "document"]),
-    help="What an item begins as.  [default: sentence]",
+    help="Score an item as the start of a sentence, or of a document.  [default: sentence]",
 )
-@_stimuli("--encoding", help="Such as cp1250, if the stimuli are not Unicode.")
-@_stimuli("--separator", help="Between the stimuli's cells: one sign, `tab` or `space`.")
-@_stimuli("--quoting/--no-quoting", help="Whether quotation marks enclose the stimuli's cells.")
-@_stimuli("--sheet", help="The stimuli's sheet of a workbook.")
+@_stimuli_flag("--encoding", help="Such as cp1250, if the stimuli are not Unicode.")
+@_stimuli_flag("--separator", help="Between the stimuli's cells: one sign, `tab` or `space`.")
+@_stimuli_flag(
+    "--quoting/--no-quoting", help="Whether quotation marks enclose the stimuli's cells."
+)
+@_stimuli_flag("--sheet", help="The stimuli's sheet of a workbook.")
 @options.resource_options
 def score(model: str, paths: tuple[Path, ...], output: Path | None, **settings: Any) -> None:
     """Give a text's perplexity, or scores for its tokens or documents, or for stimuli.
@@ -92,7 +101,8 @@ def score(model: str, paths: tuple[Path, ...], output: Path | None, **settings: 
     loading = settings.pop("loading", {})
     encoding = loading.pop("model_encoding", None)
     loaded = open_model(model, settings.get("resources"), encoding=encoding, **loading)
-    if is_plugin := isinstance(loaded, LanguageModel):
+    is_plugin = isinstance(loaded, LanguageModel)
+    if is_plugin:
         if stimuli and loading:
             cause = "this model takes the words of stimuli as they stand between spaces"
             raise click.UsageError(f"--{min(loading)} has no effect: {cause}.")
@@ -106,11 +116,16 @@ def score(model: str, paths: tuple[Path, ...], output: Path | None, **settings: 
     try:
         total = api.score(loaded, paths, output, **settings)
     except InputError as error:
-        is_table = len(paths) == 1 and _TABLES.intersection(map(str.lower, paths[0].suffixes))
+        suffixes = {suffix.lower() for path in paths for suffix in path.suffixes}
+        is_table = len(paths) == 1 and bool(suffixes & _TABLE_SUFFIXES)
         if is_table and "reader" not in settings and paths[0].name in (error.file or ""):
             stimuli_fix = "if this is a table of stimuli, name its column of text: --text COLUMN."
             error.fix = f"{stimuli_fix} Otherwise {error.fix}" if error.fix else stimuli_fix
         raise
+    _show_total(total, is_plugin=is_plugin, to_stderr=str(output) == "-")
+
+
+def _show_total(total: Score, *, is_plugin: bool, to_stderr: bool) -> None:
     lines = {
         "documents": f"{total.documents:,}",
         "tokens" if is_plugin else "tokens, with each document's end": f"{total.tokens:,}",
@@ -122,4 +137,4 @@ def score(model: str, paths: tuple[Path, ...], output: Path | None, **settings: 
     if is_plugin:  # It has no unknown word.
         del lines["unknown tokens"], lines["perplexity without unknown words"]
     for name, value in lines.items():
-        click.echo(f"{name:<34}{value.replace('nan', 'undefined')}", err=str(output) == "-")
+        click.echo(f"{name:<34}{value.replace('nan', 'undefined')}", err=to_stderr)

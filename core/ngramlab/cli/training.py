@@ -1,4 +1,4 @@
-"""`train`: fits a model to query."""
+"""The command `train`, which fits a language model and saves it."""
 
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,7 @@ from ngramlab.cli.options import setting
 
 @click.command()
 @options.inputs_argument
-@options.output_option(
-    "ARPA if it ends in .arpa or .arpa.gz, or is - for standard output; otherwise a model file.",
-    metavar="MODEL",
-    required=True,
-)
+@options.model_output_option
 @options.corpus_options
 @options.order_option
 @options.smoothing_option("modified-kneser-ney")
@@ -44,6 +40,7 @@ def train(output: Path, **settings: Any) -> None:
       ngramlab train novels/ --language de --order 4 -o novels.model
       zcat text.gz | ngramlab train - --order 5 --prune 0,1,1 -o - > text.arpa
     """
+    # In `--prune 0 1 1`, the later counts would be taken for inputs.
     if "prune" in settings and any(p.name.isdigit() and not p.exists() for p in settings["paths"]):
         raise click.UsageError("--prune takes its counts with commas between them, as in 0,1,1.")
     api.train(output=output, **settings)

@@ -15,7 +15,8 @@ DOCUMENTS = [draw.choices(WORDS, range(10, 0, -1), k=draw.randint(1, 12)) for _ 
 
 
 def plain_counts(order):
-    padded = [["<s>"] * (order > 1) + words + ["</s>"] for words in DOCUMENTS]
+    start = ["<s>"] if order > 1 else []
+    padded = [[*start, *words, "</s>"] for words in DOCUMENTS]
     return Counter(tuple(one[i : i + order]) for one in padded for i in range(len(one) - order + 1))
 
 

@@ -9,8 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 from ngramlab import api
+from ngramlab.api.settings import ModelSettings
 from ngramlab.cli import main
 from ngramlab.cli.display import Bars, Lines
+from ngramlab.plugin.ngram_settings import NgramSettings
 from ngramlab.plugin.registry import installed
 from support.experiments import SPEC, WORKED, command, made_up_documents, write_experiment
 
@@ -219,9 +221,6 @@ def test_bars_show_a_title_as_it_is(capsys, monkeypatch):
 
 
 def test_python_and_the_command_line_offer_every_setting_of_a_model():
-    from ngramlab.api.settings import ModelSettings
-    from ngramlab.plugin.ngram_settings import NgramSettings
-
     assert NgramSettings.model_fields.keys() - ModelSettings.__optional_keys__ == {"smoothing"}
     shown = command("words", "--help").output
     assert [n for n in NgramSettings.model_fields if f"--{n.replace('_', '-')}" not in shown] == []
