@@ -25,17 +25,20 @@ class Setting(NamedTuple):
         if value is None:
             return flag or f"`{self.name}`"
         if isinstance(value, bool):
-            switch = flag if value else flag and flag.replace("--", "--no-", 1)
-            return switch or f"`{self.name}: {str(value).lower()}`"
+            if flag:
+                return flag if value else flag.replace("--", "--no-", 1)
+            return f"`{self.name}: {str(value).lower()}`"
         if isinstance(value, Mapping):
             value = "{" + ", ".join(f"{key}: {own}" for key, own in value.items()) + "}"
         if flag:
             return f"{flag} {shlex.quote(str(value))}"
-        return f'`{self.name}: "{value}"`' if value in (".", ",") else f"`{self.name}: {value}`"
+        if value in (".", ","):  # Decimal marks need quotes in YAML.
+            return f'`{self.name}: "{value}"`'
+        return f"`{self.name}: {value}`"
 
 
 class Advice(str):
-    """A fix that carries the settings which it names, so that a command can show their flags.
+    """The text of an error's fix, in which a command can replace settings by its own flags.
 
     As text it names them as a spec does. Each ``{}`` takes a ``Setting``, or any other value.
 

@@ -16,7 +16,7 @@ class Display:
         yield lambda _: None
 
     def note(self, text: str) -> None:
-        """Say something that is neither a result nor a warning."""
+        """Show a remark that is neither a result nor a warning."""
 
 
 _displays = [Display()]
@@ -50,15 +50,20 @@ def without_stages() -> AbstractContextManager[None]:
 
 
 def stage(title: str, total: float) -> AbstractContextManager[Advance]:
+    """Open a stage on the current display. Call what it yields with each amount of work done."""
     return _displays[-1].stage(title, total)
 
 
 def note(text: str) -> None:
+    """Show a remark on the current display."""
     _displays[-1].note(text)
 
 
 def note_few(text: str, topic: object) -> None:
-    """Show a note that may come up for thousands of files: each text once, and few on a topic."""
+    """Show a note unless it was shown already, or five others on its ``topic`` were.
+
+    This is for notes that may come up for each of thousands of files.
+    """
     shown = _shown.setdefault(_displays[-1], {}).setdefault(topic, set())
     if text not in shown and len(shown) < _NOTES_ON_A_TOPIC:
         shown.add(text)

@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 MISSING = "–"
+_IRREGULAR_PLURALS = {"corpus": "corpora", "analysis": "analyses"}
 _BIDI_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
@@ -37,7 +38,7 @@ def printable(text: str) -> str:
 
 
 def quoted(name: str) -> str:
-    """Set off a name of the user's from the sentence around it."""
+    """Put a name that the user chose in quotation marks."""
     return f"‘{printable(name)}’"
 
 
@@ -59,9 +60,13 @@ def some_names(names: Iterable[str], limit: int = 4) -> str:
     return listed(shown)
 
 
+def _plural(noun: str) -> str:
+    return _IRREGULAR_PLURALS.get(noun, f"{noun}s")
+
+
 def counted(number: int, noun: str) -> str:
     """Put a number before a noun, in the plural if need be."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else _plural(noun)}"
 
 
 def named(noun: str, names: Iterable[str]) -> str:
@@ -71,19 +76,22 @@ def named(noun: str, names: Iterable[str]) -> str:
     'the models ‘a’ and ‘b’'
     """
     own = distinct(names)
-    plural = "corpora" if noun == "corpus" else "analyses" if noun == "analysis" else f"{noun}s"
-    return f"the {noun if len(own) == 1 else plural} {some_names(own)}"
+    return f"the {noun if len(own) == 1 else _plural(noun)} {some_names(own)}"
 
 
 def part_of(part: int, whole: int, noun: str) -> str:
-    """Say how many of the whole.
+    """Write how many of all the items a statement holds for.
 
     >>> part_of(2, 6, "set"), part_of(6, 6, "set"), part_of(1, 1, "set")
     ('2 of 6 sets', 'all 6 sets', 'the only set')
     """
     if part < whole:
         return f"{part:,} of {counted(whole, noun)}"
-    return {1: f"the only {noun}", 2: f"both {noun}s"}.get(whole, f"all {counted(whole, noun)}")
+    if whole == 1:
+        return f"the only {noun}"
+    if whole == 2:
+        return f"both {_plural(noun)}"
+    return f"all {counted(whole, noun)}"
 
 
 def integer(value: int | None) -> str:
@@ -95,11 +103,11 @@ def decimal(value: float | None, digits: int = 3) -> str:
     """Write a number with a true minus sign, which stays when a small value rounds to zero."""
     if value is None or math.isnan(value):
         return MISSING
-    return f"{value + 0.0:.{digits}f}".replace("-", "−")
+    return f"{value + 0.0:.{digits}f}".replace("-", "−")  # Adding 0.0 turns -0.0 into 0.0.
 
 
 def percent(share: float | None, digits: int = 1) -> str:
-    """Write a share, never rounding some to none or nearly all to all.
+    """Write a fraction as a percentage. Only exactly 0 and 1 are shown as 0% and 100%.
 
     >>> percent(0.0403, 2), percent(0.9999), percent(1.0), percent(0.0001)
     ('4.03%', '>99.9%', '100.0%', '<0.1%')
@@ -125,7 +133,7 @@ def interval(low: float, high: float, digits: int = 3) -> str:
 
 
 def span(numbers: Iterable[float], write: Callable[[float], str] = "{:,}".format) -> str:
-    """Write the least and the greatest of some numbers, or the one that they all are.
+    """Write the range of some numbers, or a single number if they are all the same.
 
     >>> span([1500, 20]), span([7, 7])
     ('20 to 1,500', '7')
@@ -145,7 +153,7 @@ def with_unit(quantity: str, unit: str) -> str:
 
 
 def setting(value: object) -> str:
-    """Write a setting's value for an article, which leaves out the folders of a path.
+    """Write a setting's value for the methods paragraph. Of a path, only the name is shown.
 
     >>> setting({"genre": ["prose", "drama"], "file": Path("/home/me/list.txt")})
     'genre: prose, drama; file: list.txt'

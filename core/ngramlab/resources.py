@@ -1,5 +1,6 @@
 """The settings for a run's memory, cores and cache. None of them changes a result."""
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,7 @@ def _safe_memory() -> int:
     limits = [psutil.virtual_memory().total, *(int(values[0]) for values in groups)]
     for name, limit in address_space_limits().items():
         # These limits also count addresses that libraries reserve and never use.
-        pa.array([""])
+        pa.array([""])  # Arrow reserves its addresses on first use.
         used = psutil.Process().memory_info()
         limits.append(max(limit - max(getattr(used, name) - used.rss, 0), 2))
     return int(_SAFE_SHARE * min(limits))
@@ -53,13 +54,14 @@ def _safe_memory() -> int:
 def _usable_cores() -> int:
     """Return the number of cores that this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quotas = [-(-int(quota) // int(period)) for quota, period in _cgroup_values("cpu.max")]
+    quotas = [math.ceil(int(quota) / int(period)) for quota, period in _cgroup_values("cpu.max")]
     return min([cores or 1, *quotas])
 
 
 def _from_environment(name: str, default: object) -> Any:
-    given = os.environ.get(f"NGRAMLAB_{name}")
-    return given or (default() if callable(default) else default)
+    if given := os.environ.get(f"NGRAMLAB_{name}"):
+        return given
+    return default() if callable(default) else default
 
 
 class Resources(Settings):

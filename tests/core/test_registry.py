@@ -126,7 +126,7 @@ PLACES = {
 RAISED = "raised KeyError: 'oops'"
 AT_FAULT = [
     (wrong.smoother(fail), RAISED),
-    (wrong.active_tokenizer(fail), RAISED),
+    (wrong.tokenizer(fail), RAISED),
     (wrong.language(lower=fail), RAISED),
     (wrong.reader(fail), RAISED),
     (wrong.word_filter(fail), RAISED),
@@ -139,10 +139,7 @@ AT_FAULT = [
     (wrong.WRONG["wrong batch"][0], "yielded Texts"),
     (wrong.WRONG["indices"][0], "not true or false"),
     (wrong.WRONG["infinite"][0], "infinite"),
-    pytest.param(
-        wrong.WRONG["no word column"][0],
-        "word",
-    ),
+    (wrong.WRONG["no word column"][0], "word"),
 ]
 
 

@@ -63,12 +63,12 @@ def overwrites(level):
     level.count[:] = 1
 
 
-def active_tokenizer(tokenize, interface=ngramlab.Tokenizer, **members):
+def tokenizer(tokenize, interface=ngramlab.Tokenizer, **members):
     return made(interface, tokenize=lambda _, chunks: tokenize(chunks.to_pylist()), **members)
 
 
 def language(**members):
-    return active_tokenizer(
+    return tokenizer(
         lambda chunks: [[chunk] for chunk in chunks], ngramlab.Language, **members
     )
 
@@ -223,21 +223,21 @@ WRONG = {
     "aliases": (smoother(mixed, aliases="short"), "needs a comma"),
     "lock": (smoother(mixed, _lock=PrivateAttr(default_factory=threading.Lock)), "cannot pickle"),
     "ascii": (
-        active_tokenizer(lambda s: [re.findall("[a-zA-Z]+", c) for c in s]),
+        tokenizer(lambda s: [re.findall("[a-zA-Z]+", c) for c in s]),
         "'Straße' is cut into",
     ),
     "marks": (
-        active_tokenizer(lambda s: [re.findall(r"\w+", c) for c in s]),
+        tokenizer(lambda s: [re.findall(r"\w+", c) for c in s]),
         "'हिन्दी' is cut into",
     ),
-    "lowers": (active_tokenizer(lambda s: [[c.lower()] for c in s]), "'The' is cut into"),
-    "empty token": (active_tokenizer(lambda s: [c.split("-") for c in s]), "empty token"),
+    "lowers": (tokenizer(lambda s: [[c.lower()] for c in s]), "'The' is cut into"),
+    "empty token": (tokenizer(lambda s: [c.split("-") for c in s]), "empty token"),
     "skips a string": (
-        active_tokenizer(lambda s: [[c] for c in s[1:]]),
+        tokenizer(lambda s: [[c] for c in s[1:]]),
         "one list of tokens for each",
     ),
     "neighbours": (
-        active_tokenizer(lambda s: [list(c) if i else [c] for i, c in enumerate(s)]),
+        tokenizer(lambda s: [list(c) if i else [c] for i, c in enumerate(s)]),
         r"'cat' gives \['cat'\] alone",
     ),
     "strips lines": (language(lower=lambda _, t: " ".join(t.lower().split())), "line feeds"),

@@ -23,7 +23,7 @@ class Analysis(Component):
     kind: ClassVar[str] = "analysis"
     filters: tuple[WordFilter, ...] = Field(
         max_length=MAX_LISTED,
-        description="A word takes part if it passes them all; [] keeps even punctuation.",
+        description="The filters that a word must pass to be analysed; [] keeps even punctuation.",
     )
     models: Annotated[tuple[str, ...], Field(min_length=1), Distinct] | None = Field(
         default=None, description="The models to test, from the spec's `models`. Default: all."
@@ -32,13 +32,14 @@ class Analysis(Component):
         default_factory=lambda: (Outcome.model_validate("characters"),),
         min_length=1,
         max_length=MAX_LISTED,
-        description="What is to be predicted. Default: characters.",
+        description="The properties of words to be predicted. Default: characters.",
     )
     top: Annotated[tuple[Amount, ...], Distinct] = Field(
         default=(None,),
         min_length=1,
         max_length=MAX_LISTED,
-        description="How many of the most frequent words that pass are taken. Default: all.",
+        description="How many of the most frequent words to analyse, after filtering. Each number "
+        "is analysed separately. Default: all.",
     )
     corpora: tuple[str, ...] | None = Field(
         default=None, min_length=1, description="Names from the spec's `corpora`. Default: all."
@@ -50,7 +51,7 @@ class Analysis(Component):
 
     @abstractmethod
     def analyse(self, study: Study) -> Findings:
-        """Work through the study's samples, each of which has the words of the largest ``top``."""
+        """Analyse the study's samples. Each has the words of the largest ``top``."""
 
     @property
     def tops(self) -> list[int | None]:
@@ -71,13 +72,13 @@ class Analysis(Component):
         return True
 
     def check(self, corpus: CorpusOutline, models: Mapping[str, Predictor]) -> None:
-        """Raise ``InputError`` for what is wrong already before counting, such as a bad file.
+        """Raise ``InputError`` for any fault that shows before counting, such as a bad file.
 
         ``models`` holds all those of the corpus, by name.
         """
 
     def compare_runs(self, table: pa.Table) -> Findings:
-        """Sum up the saved tables of several runs, which come joined and with all cells as text.
+        """Summarise several runs. ``table`` joins their saved tables, with all cells as text.
 
         `ngramlab compare` asks this of the default analysis alone.
         """

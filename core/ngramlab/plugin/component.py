@@ -21,8 +21,9 @@ from ngramlab.settings import Settings, invalid
 
 
 class Component(Settings):
-    """A part that a plugin offers. Its fields are its settings, its schema and its reference page.
+    """The base class of all that a plugin can offer, such as a smoother or a reader.
 
+    Its pydantic fields are its settings, from which the schema and the reference are made.
     A field typed as an interface, such as ``Smoother``, takes an instance, a name, or a mapping
     of ``type`` and the settings.
     """
@@ -57,7 +58,7 @@ class Component(Settings):
         return None
 
     def describe(self) -> str:
-        """Return the words with which the methods paragraph tells what this component does."""
+        """Return a phrase that describes this component in the methods paragraph."""
         return prose.quoted(self.name) + self.described_settings()
 
     def described_settings(self, *, without: Collection[str] = ()) -> str:
@@ -87,7 +88,7 @@ class Component(Settings):
             package = (error.name or "").partition(".")[0]
             raise InputError(
                 f"the {self.kind} `{self.name}` needs a package that is not installed: {error}",
-                fix=f"install it{f', as with `pip install {package}`' if package else ''}.",
+                fix=f"install it, as with `pip install {package}`." if package else "install it.",
             ) from error
         except Exception as error:
             raise self.fault(f"raised {type(error).__name__}: {error}") from error

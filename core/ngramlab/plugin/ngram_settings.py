@@ -9,7 +9,7 @@ from ngramlab.plugin.smoother import Smoother
 from ngramlab.settings import Settings, invalid
 
 MAX_ORDER = 12
-#: The paper reports the share of types that occur more often than this.
+#: Koplenig, Kupietz & Wolfer report the share of types that occur more often than this.
 FREQUENT = 40
 #: The folds on which a text is cross-validated if it has none of its own.
 CROSS_VALIDATION_FOLDS = 8
@@ -24,29 +24,40 @@ class NgramSettings(Settings):
         default=3,
         ge=1,
         le=MAX_ORDER,
-        description="Words in an n-gram. Above 6 the vocabulary must be small, as of characters.",
+        description="The number of words in an n-gram. Above 6 the vocabulary must be small, "
+        "as in a model of characters.",
     )
     smoothing: Smoother = Field(
         default_factory=lambda: Smoother.model_validate("ml"),
-        description="The estimator. Default: ml, or witten-bell if cross-validated.",
+        description="The smoothing method. Default: ml, or witten-bell if cross-validated.",
     )
     weighting: Weighting = Field(
         default="empirical",
         description="How contexts are weighted: `empirical` is the mean over the word's tokens, "
-        "`model` is the paper's equation A2, and `normalized` scales those weights to sum to 1.",
+        "`model` is equation A2 of Koplenig, Kupietz & Wolfer, and `normalized` scales those "
+        "weights to sum to 1.",
     )
     min_count: int = Field(
-        default=1, ge=1, lt=2**62, description="N-grams that occur less often are dropped first."
+        default=1,
+        ge=1,
+        lt=2**62,
+        description="N-grams that occur less often are dropped before the model is fitted.",
     )
     direction: Literal["forward", "backward"] = Field(
         default="forward", description="`backward` predicts each word from those that follow it."
     )
     measure: Literal["surprisal", "cch"] = Field(
-        default="surprisal", description="Mean surprisal, or Pimentel et al.'s E[s²]/E[s]."
+        default="surprisal",
+        description="`surprisal` is the mean surprisal; `cch` is Pimentel et al.'s E[s²]/E[s].",
     )
-    shuffled: bool = Field(default=False, description="A control: shuffle the tokens first.")
+    shuffled: bool = Field(
+        default=False,
+        description="Shuffle the tokens before counting, as a control without word order.",
+    )
     held_out: int = Field(
-        default=0, ge=0, description="Measure on this many last folds, and fit on the others."
+        default=0,
+        ge=0,
+        description="Measure surprisal on the last so many folds, with a model of the others.",
     )
     cross_validated: bool = Field(
         default=False,
@@ -95,7 +106,7 @@ class NgramSettings(Settings):
         return self
 
     def check_folds(self, folds: int, *, is_whole_text: bool = True) -> None:
-        """Refuse a size of so few folds that none would be left to fit the model to.
+        """Raise ``InputError`` if holding folds out would leave none to fit the model to.
 
         ``is_whole_text`` says that the corpus is a text in one fold, which cross-validation divides
         into folds of its own. Where that is not yet known, the default lets one fold pass.

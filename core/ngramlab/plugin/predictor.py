@@ -50,7 +50,7 @@ class CorpusOutline:
             return self.language.normalize(forms, lowercase=self.lowercase)
 
     def load(self, read: Callable[[CorpusOutline], Loaded]) -> Loaded:
-        """Call a component's method with this outline once a run, to read a table or a model."""
+        """Return ``read(self)``, which is called only once a run. Use it to load a large file."""
         if read not in self._loaded:
             self._loaded[read] = read(self)
         loaded: Loaded = self._loaded[read]
@@ -182,7 +182,7 @@ class Predictor(Component):
         return f"its value under the predictor {prose.quoted(self.name)}{settings}"
 
     def check(self, corpus: CorpusOutline) -> None:
-        """Raise ``InputError`` for what is wrong already before counting, such as a bad file."""
+        """Raise ``InputError`` for any fault that shows before counting, such as a bad file."""
 
     def seconds_needed(self, tokens: float, resources: Resources) -> float | None:
         """Estimate how long ``values`` takes for a corpus of this size, if that may be long."""
@@ -202,7 +202,7 @@ class Predictor(Component):
         return None
 
     def at_sizes(self, sizes: Sequence[str]) -> Sequence[str]:
-        """Choose the sizes at which there are values, from the spec's, the smallest first."""
+        """Choose the corpus sizes at which it has values. ``sizes`` has the smallest first."""
         return sizes
 
 
@@ -263,7 +263,9 @@ class LanguageModel(Predictor):
 def prefixed_model(text: str) -> LanguageModel | None:
     """Return the model that `PREFIX:NAME` stands for, or ``None`` if no plugin has that prefix."""
     prefix, colon, name = text.partition(":")
-    for offered in installed().components(Predictor.kind) if colon else ():
+    if not colon:
+        return None
+    for offered in installed().components(Predictor.kind):
         if issubclass(offered, LanguageModel) and offered.prefix == prefix.lower():
             if not name:
                 raise InputError(f"`{text}` names no model", fix=f"write {text}NAME.")

@@ -150,8 +150,8 @@ class Reader(Component):
     files_are_folds: ClassVar[bool] = False
     #: False for a reader that brings its own corpus.
     needs_paths: ClassVar[bool] = True
-    #: Whether any text at all passes for this format. If only their names chose such a reader,
-    #: files that another reader ``recognises`` are refused.
+    #: Whether every text file is valid in this format. If such a reader was chosen by the files'
+    #: names alone, files that another reader ``recognises`` are refused.
     reads_any_text: ClassVar[bool] = False
     #: Whether it makes a document of each line of any text. Advice on too few documents names it.
     lines_are_documents: ClassVar[bool] = False
@@ -166,15 +166,17 @@ class Reader(Component):
         return False
 
     def select(self, sources: list[Source]) -> list[Source]:
-        """Choose, in order, which of the files found are the corpus: by default all but READMEs and
-        the like, and of a folder only those with one of the ``suffixes``, if it has any.
+        """Return those of the files found that make up the corpus, in order.
+
+        By default READMEs and the like are left out. If a folder has files with one of the
+        ``suffixes``, only those are taken from it.
         """
         from ngramlab.io.companions import select_files
 
         return select_files(sources, self.suffixes)
 
     def settle(self, sources: list[Source]) -> Self:
-        """Return a copy with any settings filled in that only the files can tell."""
+        """Return a copy in which the settings that depend on the files are filled in."""
         return self
 
     def describe(self) -> str:

@@ -75,6 +75,7 @@ class Registry:
             raise
 
     def remove(self, origin: str) -> None:
+        """Unregister a plugin, if it is registered."""
         if self._manager.has_plugin(origin):
             self._manager.unregister(name=origin)
         self._offered.pop(origin, None)
@@ -96,17 +97,21 @@ class Registry:
                 )
 
     def components(self, kind: str | None = None) -> list[type[Component]]:
+        """Return the components of one kind, or of all kinds."""
         offered = (component for some in self._offered.values() for component in some)
         return [component for component in offered if kind in (None, component.kind)]
 
     def names(self, kind: str) -> dict[str, type[Component]]:
+        """Return the components of one kind by their names and aliases, in lower case."""
         return {name.lower(): c for c in self.components(kind) for name in (c.name, *c.aliases)}
 
     def origin(self, component: type[Component]) -> str:
+        """Return the package or file that offers a component, or else its module."""
         origins = (origin for origin, some in self._offered.items() if component in some)
         return next(origins, component.__module__)
 
     def find(self, kind: str, name: str) -> type[Component]:
+        """Return the component of this name, or raise ``InputError`` with a suggestion."""
         known = self.names(kind)
         if (component := known.get(name.strip().lower())) is not None:
             return component

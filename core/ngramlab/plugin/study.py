@@ -30,11 +30,13 @@ Unchecked = Literal["too few documents", "counts in one fold", "copies across fo
 
 
 class Statistics(Settings):
-    """How predictors are compared."""
+    """The statistics with which predictors are compared."""
 
     partial: Annotated[
         tuple[Literal["ranks-first", "semi-partial", "raw-residuals"], ...], Distinct
-    ] = Field(default=("ranks-first",), description="The partial correlation, or a list of them.")
+    ] = Field(
+        default=("ranks-first",), description="The kind of partial correlation, or a list of kinds."
+    )
     replications: int = Field(
         default=10_000,
         ge=0,
@@ -46,8 +48,8 @@ class Statistics(Settings):
     )
     cross_check: bool = Field(
         default=True,
-        description="Where all n-gram models are in-sample, add a cross-validated one, and rest "
-        "the answer on it.",
+        description="If every n-gram model scores the text that it was fitted to, add a "
+        "cross-validated model and base the answer on it.",
     )
 
 
@@ -139,7 +141,7 @@ class Sample:
         return len(self.words)
 
     def top(self, words: int | None) -> Self:
-        """Return the sample of the first so many words; of all, for ``None``."""
+        """Return the sample of the ``words`` most frequent words. ``None`` keeps all."""
         return replace(
             self,
             words=self.words[:words],

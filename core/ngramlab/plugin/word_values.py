@@ -61,7 +61,7 @@ class CrossValidation:
     Each takes the row numbers of some words.
     """
 
-    #: Returns the values of the same model at order 1: frequency, with the same noise.
+    #: Returns the values of the same model at order 1: frequency, cross-validated in the same way.
     unigram_values: Callable[[Ints], Floats]
     #: Returns the words' counts and values without each fold's tokens, in the shape (folds, words).
     without_each_fold: Callable[[Ints], tuple[Ints, Floats]]

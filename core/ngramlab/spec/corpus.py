@@ -19,30 +19,33 @@ class CorpusSpec(Settings):
         default=(), description="Files, folders, globs, archives or count stores."
     )
     reader: Reader | None = Field(
-        default=None, description="The files' format. May be left out where their names tell."
+        default=None, description="The files' format. Default: chosen by the files' names."
     )
     language: Language = Field(
         default_factory=lambda: Language.model_validate("generic"),
         description="Supplies the tokeniser, lower-casing, lemmas and syllables. Default: generic.",
     )
     tokenizer: Tokenizer | None = Field(
-        default=None, description="Replaces the language's; `whitespace` for tokenised text."
+        default=None,
+        description="Replaces the language's tokeniser; `whitespace` for tokenised text.",
     )
     lowercase: bool = Field(default=True, description="Whether words are lower-cased.")
     unit: Literal["form", "lemma"] = Field(
         default="form",
-        description="What is counted: each word's form, or its lemma, which is the annotation's "
-        "or else the language's lemmatiser's.",
+        description="Whether word forms or lemmas are counted. Lemmas come from the corpus's "
+        "annotation, or else from the language's lemmatiser.",
     )
     folds: int | None = Field(
         default=None,
         ge=1,
         le=MAX_FOLDS,
-        description="Documents are dealt at random into this many folds. Default: 1, or the "
+        description="The documents are divided at random into this many parts. Default: 1, or the "
         "folds that count files and stores have.",
     )
     max_tokens: int | None = Field(
-        default=None, ge=1, description="Use random documents, up to this many tokens in all."
+        default=None,
+        ge=1,
+        description="Use a random sample of documents, with at most this many tokens in all.",
     )
 
     @field_validator("paths", mode="before")

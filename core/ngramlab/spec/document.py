@@ -30,16 +30,24 @@ _WANTS_LIST = ("tuple_type", "list_type", "set_type", "frozen_set_type")
 
 @dataclass(frozen=True)
 class Document:
-    """Settings before validation, with their file and line numbers if they came from a file."""
+    """Settings before validation, with their file and line numbers if they came from a file.
+
+    It is a document in YAML's sense, and has nothing to do with a corpus's documents.
+    """
 
     data: Any
     file: Path | None = None
     text: str = ""
     lines: Mapping[Place, int] = field(default_factory=dict)
+    #: The text of each single value as it was typed: `1.10`, where ``data`` has the number 1.1.
     typed: Mapping[Place, str] = field(default_factory=dict)
 
     def validate(self, model: type[Model]) -> Model:
-        """Return the data as a model, or raise the ``InputError`` for the first fault."""
+        """Return the data as a model, or raise the ``InputError`` for the first fault.
+
+        Refused values that have a clear meaning, such as one path in place of a list, are
+        rewritten, and the data are validated again.
+        """
         data = self.data
         context = {"folder": self.file.parent} if self.file else {}
         while True:
@@ -51,7 +59,8 @@ class Document:
                 cause = f"`{str(error.filename)[-80:]}` cannot be a path: {error.strerror}"
                 raise self.error((), cause, "give the path of a file or folder.") from None
             before = data
-            for fault, place, value in {place: (f, place, v) for f, place, v in faults}.values():
+            last_at_place = {place: (fault, value) for fault, place, value in faults}
+            for place, (fault, value) in last_at_place.items():
                 meant = self._meant(fault, place, value)
                 if meant is not value and _follow(data, place)[1] is value:
                     data = _replaced(data, place, meant)
@@ -63,7 +72,7 @@ class Document:
                 raise self.error(*describe(fault, place, model, data))
 
     def _meant(self, fault: ErrorDetails, place: Place, value: Any) -> Any:
-        """Read a refused value in the one way that its setting allows, if there is one."""
+        """Return what a refused value must have meant, or the value itself if that is unclear."""
         kind = fault["type"]
         if value is None or (value is not fault["input"] and value != fault["input"]):
             return value
@@ -78,7 +87,7 @@ class Document:
         return value
 
     def _path_meant(self, place: Place, missing: str) -> str:
-        """Find a path that was typed on Windows, or whose accents macOS has stored apart."""
+        """Find a path that was typed on Windows, or whose accents macOS has decomposed."""
         slashed = re.sub(r"\\+", "/", self.typed.get(place, missing))
         folder = self.file.parent if self.file else Path()
         for form in ("NFC", "NFD"):
@@ -111,7 +120,10 @@ def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
 
 
 def _follow(data: Any, steps: Place) -> tuple[Place, Any]:
-    """Return the steps that exist in the data, which a union's labels do not, and the value."""
+    """Follow pydantic's location of a fault into the data, and return the place and its value.
+
+    Steps that are not in the data, such as the labels of a union's members, are skipped.
+    """
     place: list[str | int] = []
     for step in steps:
         listed = isinstance(data, list | tuple) and isinstance(step, int) and step < len(data)

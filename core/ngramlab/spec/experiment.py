@@ -21,7 +21,9 @@ class Spec(Settings):
     """An experiment: corpora, models that give each word a value, and analyses of those values."""
 
     name: str = Field(
-        default="experiment", min_length=1, description="Its title. Default: the file's name."
+        default="experiment",
+        min_length=1,
+        description="The experiment's title. Default: the file's name.",
     )
     corpus: StudyCorpus = Field(
         default_factory=StudyCorpus,
@@ -37,7 +39,7 @@ class Spec(Settings):
         default={"full": None},
         min_length=1,
         max_length=MAX_LISTED,
-        description="Named parts of each corpus: the first so many folds, or `all`.",
+        description="Named corpus sizes to compare. Each is a number of folds, or `all`.",
     )
     models: dict[str, ModelEntry] = Field(
         min_length=1,

@@ -19,7 +19,7 @@ MAX_MODELS = 500
 
 
 def label(value: object) -> str:
-    """Write a setting's value. A component is its name, with the settings that are no default."""
+    """Write a setting's value. A component is its name, with its non-default settings."""
     if not isinstance(value, Component):
         return str(value)
     fields = type(value).model_fields

@@ -31,7 +31,7 @@ _INTERFACES = (
 
 
 class _AsTyped(GenerateJsonSchema):
-    """Allows the other spellings that `Document.validate` reads."""
+    """A schema generator that also allows the loose spellings which `Document.validate` accepts."""
 
     def int_schema(self, schema: Any) -> JsonSchemaValue:
         digits = {"type": ["integer", "string"], "pattern": f"^[0-9]+$|{GROUPED_DIGITS}"}
@@ -63,10 +63,12 @@ def json_schema() -> dict[str, Any]:
     )
 
     def definition(model: Any) -> dict[str, Any]:
-        found: dict[str, Any] = whole["$defs"][references[model, "validation"]["$ref"][8:]]
+        name = references[model, "validation"]["$ref"].removeprefix("#/$defs/")
+        found: dict[str, Any] = whole["$defs"][name]
         return found
 
     def choices(component: type[Component]) -> list[dict[str, Any]]:
+        """Return the ways to write a component: its bare name, and a mapping of its settings."""
         settings = definition(component)
         names = {"enum": [component.name, *component.aliases]}
         alone = [] if "required" in settings else [names | {"description": component.__doc__ or ""}]

@@ -4,4 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-Seed = Annotated[int, Field(ge=0, lt=2**63, description="Seeds folds, shuffles and the bootstrap.")]
+Seed = Annotated[
+    int, Field(ge=0, lt=2**63, description="The random seed for folds, shuffles and the bootstrap.")
+]

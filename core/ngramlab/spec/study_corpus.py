@@ -20,7 +20,7 @@ SMALLEST = "smallest"
 
 
 class Metadata(TableSettings):
-    """A table with a row for each document or file. Its columns serve `where` and `group_by`."""
+    """A table with a row for each document or file. `where` and `group_by` can use its columns."""
 
     key: str = Field(description="The column that says which document or file a row is about.")
     field: str | None = Field(
@@ -42,11 +42,14 @@ class GroupBy(Settings):
         default=None,
         ge=1,
         lt=2**53,
-        description="Makes groups of so many years, or other numbers. A date or a span such as "
-        "`1851-1853` counts as its first year. Default: a group for each value.",
+        description="Groups numbers, such as years, into ranges of this width. A date or a span "
+        "such as `1851-1853` counts as its first year. Default: a group for each value.",
     )
     start: int = Field(
-        default=0, gt=-(2**53), lt=2**53, description="A year at which one of those ranges begins."
+        default=0,
+        gt=-(2**53),
+        lt=2**53,
+        description="With `step`: a number at which a range begins.",
     )
     min_tokens: int = Field(
         default=1, ge=1, description="Smaller groups are left out, and named in a warning."
@@ -75,8 +78,8 @@ class StudyCorpus(CorpusSpec):
 
     max_tokens: _Size = Field(
         default=None,
-        description="Draw whole documents at random, up to so many tokens; a corpus or group with "
-        "fewer is refused. `smallest` is the size of the run's smallest corpus or group.",
+        description="Draw whole documents at random, up to this many tokens; a corpus or group "
+        "with fewer is refused. `smallest` is the size of the run's smallest corpus or group.",
     )
     metadata: Metadata | None = Field(
         default=None, description="A table about the documents, for `where` and `group_by`."

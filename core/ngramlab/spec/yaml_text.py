@@ -63,7 +63,7 @@ class _Builder:
         return InputError(cause, file=self._file, line=line, excerpt=self._rows[line - 1], fix=fix)
 
     def _with_spaces(self, text: str) -> str:
-        """YAML forbids tabs, and the no-break spaces that come with text from a web page."""
+        """Turn tabs and no-break spaces in the layout into spaces, which YAML requires."""
         tabbed = re.search(r"(?m)^ *\t[ \t]*[^\s#]", text)
         if tabbed and re.search(r"(?m)^ +[^\s#]", text):
             line = text.count("\n", 0, tabbed.start()) + 1

@@ -1,8 +1,9 @@
 """Checks that a table's rows can be in reading order, before they are read top to bottom.
 
 Published reading times are often sorted by word, or have a row for each participant. Read in the
-file's order, every word would get a wrong context and a plausible surprisal. These checks only
-ever refuse: the user then names the column of positions, or says that the file's order is meant.
+file's order, every word would get a wrong context and a plausible surprisal. These checks never
+reorder rows. They refuse the table, and the user then names the column of positions, or says that
+the file's order is meant.
 """
 
 import re
@@ -58,7 +59,7 @@ def refuse_doubtful_order(rows: ItemRows, text: Column, by: Sequence[Column]) ->
                 f"{positions[at]:.0f}, so words would be scored in the wrong context",
                 Advice("give {}. {}", Setting("position", name), _OR_AS_IT_IS),
             )
-    if (repeated := _resumed_from_start(rows) | _copies(rows) | _doubled(rows)).any():
+    if (repeated := _resumed_from_start(rows) | _copied_items(rows) | _doubled_rows(rows)).any():
         raise table.error(
             int(rows.row[repeated].min()),
             "an item begins again here, and would be read as going on from its earlier rows",
@@ -204,7 +205,7 @@ def _resumed_from_start(rows: ItemRows) -> Bools:
     return np.asarray(_like_item_start(rows) & ~follows_in_file & np.roll(follows_in_file, -1))
 
 
-def _copies(rows: ItemRows) -> Bools:
+def _copied_items(rows: ItemRows) -> Bools:
     """Mark where an item begins again, if it is nothing but copies of itself: a b c a b c."""
     again, first, index = _like_item_start(rows), _item_starts(rows), np.arange(len(rows.row))
     lengths = np.bincount(rows.item)
@@ -215,7 +216,7 @@ def _copies(rows: ItemRows) -> Bools:
     return np.asarray(again & is_copied[rows.item])
 
 
-def _doubled(rows: ItemRows) -> Bools:
+def _doubled_rows(rows: ItemRows) -> Bools:
     """Mark the repeats in an item of several texts that each come several times: a a b b."""
     is_new = rows.starts_item | changes(rows.text)
     stands_alone = is_new & np.roll(is_new, -1)

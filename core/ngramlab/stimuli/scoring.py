@@ -35,7 +35,7 @@ def region_words(texts: pa.Array) -> pa.Array:
 
 
 def scored_by(model: LanguageModel, passages: Passages, corpus: CorpusView) -> Floats:
-    """Ask a language model, and name it if it fails or its answer is impossible."""
+    """Return a model's bits for each token. If it fails, the error names the plugin."""
     reuse_freed_memory()  # A model makes and frees many large arrays.
     with model.blamed():
         bits = np.asarray(model.surprisals(passages, corpus), np.float64)

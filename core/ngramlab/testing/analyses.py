@@ -22,7 +22,7 @@ from ngramlab.study.plan import make_plan
 from ngramlab.study.running import run_plan
 from ngramlab.study.selection import outcome_labels
 from ngramlab.testing.corpora import private_resources, saved, trial_documents
-from ngramlab.testing.trial import Checks, Trial, require, unless_refused
+from ngramlab.testing.trial import Checks, ConformanceError, Trial, require, unless_refused
 
 _WORDS = 120
 #: The fewest that give a verdict at the default level.
@@ -111,6 +111,7 @@ def _findings(analysis: Analysis, study: Study) -> Findings:
 
 
 def _word_checks(given: Analysis) -> Checks:
+    """Return the checks that call the analysis on made-up words, without a corpus."""
     analysis = given.model_copy(update={"top": (None,)})
     first = cache(lambda: _findings(analysis, _trial_study(analysis)))
 
@@ -130,8 +131,10 @@ def _word_checks(given: Analysis) -> Checks:
     def takes_gaps() -> None:
         findings = _findings(analysis, _trial_study(analysis, has_gaps=True))
         advice = "A word's value or outcome may be NaN. Leave such words out."
-        for column in sorted(_columns_of_nan(findings) - _columns_of_nan(first())):
-            require(False, f"With a few values missing, {column} is all NaN.\n{advice}")
+        if spoilt := _columns_of_nan(findings) - _columns_of_nan(first()):
+            raise ConformanceError(
+                f"With a few values missing, {min(spoilt)} is all NaN.\n{advice}"
+            )
         _require_well_formed(findings)
 
     def uses_each_top() -> None:

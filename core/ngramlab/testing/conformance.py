@@ -11,7 +11,7 @@ from ngramlab.plugin.component import Component
 from ngramlab.plugin.language import Language
 from ngramlab.plugin.words import Lexicon
 from ngramlab.settings import Settings
-from ngramlab.spec.document import Document
+from ngramlab.spec.document import validated
 from ngramlab.testing import (
     analyses,
     executors,
@@ -52,7 +52,7 @@ class Result(NamedTuple):
         return f"{self.status:<8} {self.check}{detail}"
 
 
-class _Surroundings(Settings):
+class _TrialSettings(Settings):
     """The language and lexicons that are given for a check, validated as in a spec."""
 
     language: Language
@@ -71,7 +71,7 @@ def run_checks(
     ``samples`` are small files: a reader's input, or more text for a language, tokeniser,
     predictor or analysis. ``language`` and ``lexicons`` are written as in a spec.
     """
-    given = Document({"language": language, "lexicons": lexicons or {}}).validate(_Surroundings)
+    given = validated(_TrialSettings, {"language": language, "lexicons": lexicons or {}})
     paths = [samples] if isinstance(samples, str | PathLike) else samples
     trial = Trial([Path(path) for path in paths], given.language, given.lexicons)
     results = []

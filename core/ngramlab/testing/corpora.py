@@ -50,7 +50,7 @@ def private_resources() -> Iterator[tuple[Resources, Path]]:
 
 
 def saved(documents: Iterable[str], folder: Path) -> list[Path]:
-    """Save each document as a file: from memory, a language model would not get it as written."""
+    """Save each document as a file, so that a language model can get it as it was written."""
     texts = [documents] if isinstance(documents, str) else list(documents)
     paths = [folder / f"{number:06}.txt" for number in range(len(texts))]
     for path, text in zip(paths, texts, strict=True):

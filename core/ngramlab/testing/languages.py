@@ -26,40 +26,40 @@ Straße Maße ÜBER naïve İstanbul ılık Łódź příliš ΟΔΟΣ λόγο�
 _MOST_CHUNKS = 2000
 
 
-def _rules(active_tokenizer: Language | Tokenizer) -> TextRules:
-    if isinstance(active_tokenizer, Language):
-        return TextRules(language=active_tokenizer)
-    return TextRules(language=Language.model_validate("generic"), tokenizer=active_tokenizer)
+def _rules(tokenizer: Language | Tokenizer) -> TextRules:
+    if isinstance(tokenizer, Language):
+        return TextRules(language=tokenizer)
+    return TextRules(language=Language.model_validate("generic"), tokenizer=tokenizer)
 
 
 def _chunks(text: bytes) -> list[str]:
     return [unicodedata.normalize("NFC", chunk.decode()) for chunk in text.split()]
 
 
-def tokenize(active_tokenizer: Language | Tokenizer, text: str) -> list[str]:
+def tokenize(tokenizer: Language | Tokenizer, text: str) -> list[str]:
     """Return the words that a corpus would have for this text: cut, and in lower case."""
-    rules = _rules(active_tokenizer)
+    rules = _rules(tokenizer)
     text = rules.prepare_strings(as_strings([text]))[0].as_py()
-    strings = [text] if active_tokenizer.needs_documents else _chunks(text.encode())
+    strings = [text] if tokenizer.needs_documents else _chunks(text.encode())
     words: list[str] = rules.normalize(rules.tokenize(as_strings(strings)).tokens).to_pylist()
     return words
 
 
-def _strings(active_tokenizer: Language | Tokenizer, trial: Trial) -> pa.Array:
+def _trial_strings(tokenizer: Language | Tokenizer, trial: Trial) -> pa.Array:
     """Return strings to try the tokeniser on, from ``TEXT`` and the plugin's sample files."""
     blocks = (block for source in find_sources(trial.samples) for block in read_text(Piece(source)))
     text = b" ".join([TEXT.encode(), *(block.data for block in blocks)])
     chunks = list(dict.fromkeys(_chunks(text)))[:_MOST_CHUNKS]
-    return as_strings([*chunks, TEXT, ""] if active_tokenizer.needs_documents else chunks)
+    return as_strings([*chunks, TEXT, ""] if tokenizer.needs_documents else chunks)
 
 
 def _letters(text: str) -> str:
     return "".join(c for c in text if unicodedata.category(c)[0] in "LM")
 
 
-def tokenizer_checks(active_tokenizer: Language | Tokenizer, trial: Trial) -> Checks:
+def tokenizer_checks(tokenizer: Language | Tokenizer, trial: Trial) -> Checks:
     """Return the checks of ``tokenize``, by name."""
-    rules, strings = _rules(active_tokenizer), cache(lambda: _strings(active_tokenizer, trial))
+    rules, strings = _rules(tokenizer), cache(lambda: _trial_strings(tokenizer, trial))
 
     def cut(part: slice) -> list[list[str]]:
         found = rules.tokenize(strings()[part])
@@ -86,7 +86,7 @@ def tokenizer_checks(active_tokenizer: Language | Tokenizer, trial: Trial) -> Ch
 def language_checks(language: Language, trial: Trial) -> Checks:
     """Return a tokeniser's checks, and those of each other method that the language defines."""
     rules = _rules(language)
-    tokens = cache(lambda: rules.tokenize(_strings(language, trial)).tokens.unique())
+    tokens = cache(lambda: rules.tokenize(_trial_strings(language, trial)).tokens.unique())
     forms = cache(lambda: rules.normalize(tokens()))
 
     def lowers() -> None:

@@ -1,6 +1,6 @@
 """The conformance checks for predictors and language models, and helpers for their unit tests."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cache
 from itertools import pairwise
@@ -85,7 +85,7 @@ class _RowByRow(SizeView):
 
 
 class _NoCorpus(SizeView):
-    """The view for a spec without a corpus, which tells a predictor's mistake from its refusal."""
+    """The view for a spec without a corpus. Asking it for the corpus fails the check."""
 
     @property
     def opened(self) -> OpenCorpus:
@@ -130,9 +130,12 @@ def checks(predictor: Predictor, trial: Trial) -> Checks:
         found = predict(predictor, ["cat"], language=trial.language)
         require(not np.isinf(list(found.values())).any(), f"A corpus of one word gives {found}.")
 
-    return {
-        "says what its values are": lambda: _says_what_its_values_are(predictor),
-        **(_token_checks(predictor, trial) if isinstance(predictor, LanguageModel) else {}),
+    found: dict[str, Callable[[], object]] = {
+        "says what its values are": lambda: _says_what_its_values_are(predictor)
+    }
+    if isinstance(predictor, LanguageModel):
+        found.update(_token_checks(predictor, trial))
+    found |= {
         "gives each word a value": gives_values,
         "gives the same values again": lambda: agrees(
             SizeView, "Values are cached and published, so seed any random numbers by a setting."
@@ -143,12 +146,10 @@ def checks(predictor: Predictor, trial: Trial) -> Checks:
             "`np.add.at`: `sums[block.word] += ...` counts only one of its rows.",
         ),
         "takes or refuses a tiny corpus": unless_refused(takes_one_word),
-        **(
-            {}
-            if predictor.needs_corpus
-            else {"works without a corpus": unless_refused(needs_no_corpus)}
-        ),
     }
+    if not predictor.needs_corpus:
+        found["works without a corpus"] = unless_refused(needs_no_corpus)
+    return found
 
 
 def _says_what_its_values_are(predictor: Predictor) -> None:

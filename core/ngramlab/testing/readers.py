@@ -18,10 +18,11 @@ from ngramlab.errors import InputError
 from ngramlab.io.sources import Piece, Source
 from ngramlab.plugin.reader import END, START, Counts, Reader, Texts, Tokens
 from ngramlab.spec.corpus import CorpusSpec
-from ngramlab.spec.document import Document
+from ngramlab.spec.document import validated
 from ngramlab.testing.trial import Checks, ConformanceError, Trial, require
 
-_MOST_PIECES = (2, 3, 7, 64)
+#: Each sample is split into about so many pieces.
+_PIECE_COUNTS = (2, 3, 7, 64)
 
 
 def read_documents(reader: Reader, *paths: str | PathLike[str]) -> list[list[str]]:
@@ -34,7 +35,7 @@ def read_documents(reader: Reader, *paths: str | PathLike[str]) -> list[list[str
 def _inputs(reader: Reader, paths: Sequence[object]) -> Inputs:
     if reader.needs_paths and not paths:
         raise InputError("there is no file to try it on", fix="give a small one with --sample.")
-    return resolve(Document({"reader": reader, "paths": list(paths)}).validate(CorpusSpec))
+    return resolve(validated(CorpusSpec, {"reader": reader, "paths": list(paths)}))
 
 
 def _batches(reader: Reader, pieces: Sequence[Piece]) -> list[Any]:
@@ -117,7 +118,7 @@ def _content_of_copy(reader: Reader, name: str, data: bytes) -> list[Any]:
 
 
 def checks(given: Reader, trial: Trial) -> Checks:
-    """Return the checks of a reader, by what they show of it."""
+    """Return the checks of a reader, by name."""
 
     @cache
     def settled() -> tuple[Reader, dict[Source, list[Any]]]:
@@ -134,7 +135,7 @@ def checks(given: Reader, trial: Trial) -> Checks:
     def splits() -> None:
         reader, contents = settled()
         for source, whole in contents.items():
-            for size in {source.size // number + 1 for number in _MOST_PIECES}:
+            for size in {source.size // number + 1 for number in _PIECE_COUNTS}:
                 if (pieces := reader.split(source, size)) == [Piece(source)]:
                     continue
                 how = f"in {len(pieces)} pieces of about {size:,} bytes"
@@ -169,9 +170,7 @@ def checks(given: Reader, trial: Trial) -> Checks:
                 error.add_note("For bad input, raise ngramlab.InputError with the file and line.")
                 raise
 
-    files = {"reads compressed files alike": unpacks, "blames a damaged file": refuses}
-    return {
-        "reads the samples": reads,
-        "does not depend on how files are split": splits,
-        **(files if given.needs_paths else {}),
-    }
+    found = {"reads the samples": reads, "does not depend on how files are split": splits}
+    if given.needs_paths:
+        found |= {"reads compressed files alike": unpacks, "blames a damaged file": refuses}
+    return found

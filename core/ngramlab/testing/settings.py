@@ -12,7 +12,7 @@ from ngramlab.plugin.component import Component
 from ngramlab.plugin.predictor import Predictor
 from ngramlab.plugin.words import Outcome
 from ngramlab.settings import Settings
-from ngramlab.spec.document import Document
+from ngramlab.spec.document import validated
 from ngramlab.testing.trial import Checks, require
 
 
@@ -55,10 +55,11 @@ def class_checks(cls: type[Component]) -> Checks:
 def with_settings(cls: type[Component], settings: Mapping[str, object]) -> Component:
     """Make a component to be checked. An analysis needs no `filters` for that."""
     implied: dict[str, object] = {"filters": []} if issubclass(cls, Analysis) else {}
-    return Document({**implied, **settings}).validate(cls)
+    return validated(cls, {**implied, **settings})
 
 
 def with_defaults(cls: type[Component]) -> Component:
+    """Make a component with its default settings, or raise ``InputError`` if it needs some."""
     try:
         return with_settings(cls, {})
     except InputError as error:

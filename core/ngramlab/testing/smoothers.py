@@ -54,9 +54,10 @@ class _Case:
         return made
 
 
+_BIGRAMS = _Case("a b a b a c", 2)
 _CASES = (
     _Case("a a b", 1),
-    _Case("a b a b a c", 2),
+    _BIGRAMS,
     # Everything that can follow `a` does.
     _Case("a a a", 2),
     _Case("a b a b c / b c a b d / c a b / d", 3),
@@ -159,7 +160,7 @@ def checks(smoother: Smoother, _: Trial) -> Checks:
                 )
 
     def huge_counts() -> None:
-        case = _CASES[1]
+        case = _BIGRAMS
         for labelled in estimates(case).levels:
             level = labelled.level
             level = replace(
@@ -172,8 +173,10 @@ def checks(smoother: Smoother, _: Trial) -> Checks:
             _require_distributions(smoother, replace(labelled, level=level), corpus)
 
     def unseen_words() -> None:
-        case = _CASES[1]
-        for labelled in estimates(case).levels if smoother.backs_off else ():
+        if not smoother.backs_off:
+            return
+        case = _BIGRAMS
+        for labelled in estimates(case).levels:
             if (level := labelled.level).length == 1:
                 size = level.vocabulary_size + _UNSEEN_WORDS
                 level = replace(

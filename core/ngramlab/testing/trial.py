@@ -28,6 +28,7 @@ class Trial:
 
 
 def require(holds: object, otherwise: str) -> None:
+    """Fail the check with the message ``otherwise`` unless the condition holds."""
     if not holds:
         raise ConformanceError(otherwise)
 

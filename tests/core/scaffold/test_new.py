@@ -23,7 +23,8 @@ def test_every_kind_has_a_template():
     assert set(KINDS) == {component.kind for component in installed().components()}
 
 
-def test_their_own_tests_pass(folder):
+def test_their_own_tests_pass(folder, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # They need none of ours.
     python("-m", "pytest", *TEMPLATES, site=folder / "site", cwd=folder)
 
 

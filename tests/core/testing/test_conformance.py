@@ -55,7 +55,7 @@ SETTINGS = {
 def test_a_wrong_plugin_is_caught(mistake, tmp_path):
     component, message = WRONG[mistake]
     (tmp_path / "sample.txt").write_bytes("ein Satz ist süße\nund noch einer\n".encode())
-    samples = [tmp_path / "sample.txt"] * (component.kind == "reader")
+    samples = [tmp_path / "sample.txt"] if component.kind == "reader" else []
     last = testing.run_checks(component, samples)[-1]
     assert last.status == "failed"
     assert re.search(message, str(last), re.DOTALL), str(last)

@@ -7,8 +7,16 @@ from pathlib import Path
 from ngramlab.errors import InputError
 
 KINDS = (
-    *("predictor", "analysis", "smoother", "language", "tokenizer", "reader"),
-    *("lexicon", "filter", "outcome", "executor"),
+    "predictor",
+    "analysis",
+    "smoother",
+    "language",
+    "tokenizer",
+    "reader",
+    "lexicon",
+    "filter",
+    "outcome",
+    "executor",
 )
 #: The kind of component that each template makes.
 TEMPLATES = {**{kind: kind for kind in KINDS}, "language-model": "predictor"}
@@ -65,4 +73,7 @@ def _rendered(kind: str, name: str, module: str) -> dict[str, str]:
     if has_sample := (_FOLDER / kind / "sample.txt.jinja").exists():
         paths["sample.txt"] = "tests/sample.txt"
     values = {"kind": kind, "name": name, "module": module, "cls": cls, "has_sample": has_sample}
-    return {to: templates.get_template(f"{of}.jinja").render(values) for of, to in paths.items()}
+    return {
+        path: templates.get_template(f"{template}.jinja").render(values)
+        for template, path in paths.items()
+    }
