@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tgz", ".tbz2", ".txz")
-#: Bytes of a compressed tar's members that may wait in memory for their turn.
+#: Bytes of a compressed tar's members that may be held in memory until they are read.
 HELD_BYTES = 192 << 20
 _IDLE_CURSORS = 4
 _Entry = TypeVar("_Entry")
@@ -58,7 +58,10 @@ class _Reopening(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        origin = self._path.stat().st_size if whence == io.SEEK_END else whence * self._position
+        if whence == io.SEEK_END:
+            origin = self._path.stat().st_size
+        else:
+            origin = self._position if whence == io.SEEK_CUR else 0
         if origin + offset < 0:
             raise OSError("the file is too short")
         self._position = origin + offset
@@ -145,8 +148,9 @@ class Tar:
         self._path = path
         self._members = _visible([(m.name, m) for m in self._list() if not m.isdir()])
         self.sizes: dict[str, int] = {name: member.size for name, member in self._members.items()}
-        self._turn = dict(zip(self.sizes, accumulate(self.sizes.values()), strict=True))
-        self._stored = sorted((m.offset_data, name) for name, m in self._members.items())
+        # Where each member would end if all were stored in the order of reading.
+        self._reading_end = dict(zip(self.sizes, accumulate(self.sizes.values()), strict=True))
+        self._by_offset = sorted((m.offset_data, name) for name, m in self._members.items())
         self._lock = threading.Lock()
         self._idle: list[_Cursor] = []
         self._held: dict[str, bytes] = {}
@@ -203,12 +207,12 @@ class Tar:
 
         def is_near(name: str) -> bool:
             # Members just before the goal are what other threads are about to ask for.
-            ahead = self._turn[name] - self._turn[goal]
+            ahead = self._reading_end[name] - self._reading_end[goal]
             return ahead - self.sizes[name] >= -HELD_BYTES // 4 and ahead <= HELD_BYTES // 2
 
         stops = (cursor.tell(), self._members[goal].offset_data)
-        first, last = (bisect_left(self._stored, (offset,)) for offset in stops)
-        for offset, name in self._stored[first:last]:
+        first, last = (bisect_left(self._by_offset, (offset,)) for offset in stops)
+        for offset, name in self._by_offset[first:last]:
             if is_near(name) and name not in self._held:
                 cursor.seek(offset)
                 data = b"".join(cursor.chunks(self.sizes[name]))

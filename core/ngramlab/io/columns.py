@@ -86,9 +86,8 @@ class Rows:
     def sizes(self, column: int) -> Ints:
         """Return the bytes in each row's field, with any spaces around it; 0 if there is none."""
         fields = self._first + np.minimum(column, self.widths - 1)
-        sizes: Ints = (self._stops.take(fields) - self._starts.take(fields)) * (
-            column < self.widths
-        )
+        sizes: Ints = self._stops.take(fields) - self._starts.take(fields)
+        sizes[column >= self.widths] = 0
         return sizes
 
     def strings(self, columns: int | Sequence[int]) -> pa.Array:
@@ -114,6 +113,7 @@ class Rows:
         """
         ids, kinds = self._numbered([(first, last)])
         examples = np.empty(len(kinds), np.intp)
+        # Of several assignments to one place the last stays, so they are made backwards.
         examples[ids[::-1]] = np.arange(len(ids) - 1, -1, -1)
         return ids, self[examples]
 

@@ -32,7 +32,8 @@ def select_files(sources: Sequence[Source], suffixes: tuple[str, ...]) -> list[S
 def without_companions(sources: Sequence[Source]) -> list[Source]:
     """Leave out the READMEs and the like that the user did not name.
 
-    A name that might be a text's counts only in capitals, or with an ending that no text has.
+    A name that a text might have too, such as `notice`, marks a companion only if it is written in
+    capitals, or if no other file has its ending.
     """
     kept = [s for s in sources if s.named or not _COMPANION.fullmatch(s.name)]
     doubtful = {s: m for s in kept if not s.named and (m := _POSSIBLE_COMPANION.fullmatch(s.name))}
@@ -49,4 +50,5 @@ def without_companions(sources: Sequence[Source]) -> list[Source]:
 
 
 def ending_of(source: Source) -> str:
+    """Return the last ending of a file's name, without its dot; empty if it has none."""
     return source.name.rpartition(".")[2] if "." in source.name else ""

@@ -18,7 +18,7 @@ _budget: ContextVar[int | None] = ContextVar("memory budget", default=None)
 
 @contextmanager
 def memory_budget(size: int) -> Iterator[None]:
-    """Hold the files read in this block to a run's ``memory``."""
+    """Set the memory, in bytes, against which files read in this block are checked."""
     token = _budget.set(size)
     try:
         yield

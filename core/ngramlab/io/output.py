@@ -57,8 +57,10 @@ def check_output(output: str | os.PathLike[str], kind: Kind, inputs: object = ()
     if occupied and not (kind.recognises and kind.recognises(path)):
         if not kind.recognises:
             what = "not empty"
+        elif kind.files:
+            what = f"neither an empty folder nor {kind.name}"
         else:
-            what = f"neither an empty folder nor {kind.name}" if kind.files else f"not {kind.name}"
+            what = f"not {kind.name}"
         raise InputError(
             f"this exists already and is {what}, so it is not replaced",
             file=path,
@@ -109,7 +111,7 @@ def check_writable(path: Path | str) -> None:
 
 
 def _is_protected(path: Path) -> bool:
-    # The superuser may write anywhere, so the mode is asked too. On Windows, a folder's
+    # The superuser may write anywhere, so the mode is checked too. On Windows, a folder's
     # read-only mark does not protect it.
     marked = not path.stat().st_mode & 0o222 and (os.name == "posix" or path.is_file())
     return marked or not os.access(path, os.W_OK)

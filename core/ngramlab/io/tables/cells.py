@@ -137,7 +137,8 @@ def _split(
                     return rows, size, misquoted_line
                 if data[i] == escape and data[i + 1] == quote:
                     # R does not escape backslashes, so before a tab, \" ends a cell such as "\".
-                    i += escape != _BACKSLASH or data[i + 2] != _TAB
+                    if escape != _BACKSLASH or data[i + 2] != _TAB:
+                        i += 1
                 elif data[i] == quote:
                     break
                 line += data[i] == _LINE_FEED
@@ -214,13 +215,15 @@ def _quoted_by_a_program(cells: Cells, data: bytes, separator: str | None, is_cs
     needing_quotes = ['"', r"\n", re.escape(separator or "\t"), *(",;" if is_csv else "")]
     if cells.widths.max(initial=0) <= 1:
         needing_quotes.append("^$")  # pandas writes an empty row so.
-    return _all_match(quoted, "|".join(needing_quotes)) or _holds_no_text(
-        cells.text, ~cells.is_quoted
-    )
+    only_where_needed = _all_match(quoted, "|".join(needing_quotes))
+    return only_where_needed or _holds_no_text(cells.text, ~cells.is_quoted)
 
 
 def _joins_rows(cells: Cells, data: bytes, separator: str | None, is_csv: bool) -> bool:
-    """Tell whether cells of several lines are really rows, between two words with a mark."""
+    """Tell whether a quoted cell of several lines is really several rows.
+
+    That happens where one word begins with a quotation mark, and a later row's word ends with one.
+    """
     quoted = cells.text.filter(cells.is_quoted)
     if _any_match(quoted, r"^[\t\n]"):
         return True

@@ -11,6 +11,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
+from ngramlab import prose
 from ngramlab.errors import Advice, InputError, Setting
 from ngramlab.io.blocks import MAX_RECORD_BYTES, too_long
 from ngramlab.io.decoding import with_line_feeds
@@ -71,8 +72,8 @@ def parse_delimited(
     text = _without_wrapping(_Text(data, source, separator, quoting, is_csv))
     dialect, header = _find_layout(text, hints)
     separators = text.data.count((dialect.separator or "\t").encode())
-    filled_up = text.data.count(b"\n") * len(header.names)
-    check_fits(source, len(text.data), max(separators, filled_up))
+    padded_cells = text.data.count(b"\n") * len(header.names)
+    check_fits(source, len(text.data), max(separators, padded_cells))
     body = _Body(_without_title(text.data, header), source, dialect, header)
     body.check_quotes(is_last=True)
     if not header.names:
@@ -183,8 +184,8 @@ class _Body:
         if is_wrong.any():
             at, width = int(is_wrong.argmax()), len(self._header.names)
             cause = (
-                f"this row has {_counted(self.lengths[at], 'cell')}, "
-                f"but the table has {_counted(width, 'column')}"
+                f"this row has {prose.counted(int(self.lengths[at]), 'cell')}, "
+                f"but the table has {prose.counted(width, 'column')}"
             )
             raise self._error(int(self.cells.lines[self.rows[at]]), cause, _WIDTH_FIX)
 
@@ -210,10 +211,6 @@ class _Body:
         excerpt = rest[:800].partition(b"\n")[0].decode(errors="ignore")
         line = self._lines_before + lines_above + 1
         return InputError(cause, file=self._source, line=line, excerpt=excerpt, fix=fix)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _without_wrapping(text: _Text) -> _Text:
@@ -263,7 +260,7 @@ def _find_layout(text: _Text, hints: HeaderHints) -> tuple[Dialect, Header]:
             row_names = separator != "," or b'"' in head.data
         return find_header(rows, hints, row_names=row_names)
 
-    ranked = sorted(samples, key=lambda each: _fit(samples[each], each), reverse=True)
+    ranked = sorted(samples, key=lambda each: _separator_score(samples[each], each), reverse=True)
     best = next((each for each in ranked if hints.are_in(header_with(each).names)), ranked[0])
     header = header_with(best)
     if not hints.are_in(header.names) and hints.is_present is not False:
@@ -299,8 +296,8 @@ def _sample(cells: Cells) -> list[SampleRow]:
     ]
 
 
-def _fit(rows: list[SampleRow], separator: str) -> tuple[int, int]:
-    """Score a separator by the rows that it splits, and then by those that it splits alike.
+def _separator_score(rows: list[SampleRow], separator: str) -> tuple[int, int]:
+    """Score a separator: how many rows it splits, and how many of them into equally many cells.
 
     Where none splits half of the rows, the tab wins with (0, 0), and the table has one column.
     """

@@ -1,6 +1,6 @@
 """Finds the header among the first rows of a text table or a sheet.
 
-Only a title is ever passed over. Every row that may be data stays data.
+Rows above the header are skipped only if they are clearly a title, so that no data are lost.
 """
 
 from __future__ import annotations
@@ -84,7 +84,7 @@ def _header_index(rows: list[SampleRow], hints: HeaderHints, row_names: bool) ->
     """Choose the header by the columns asked for, else by usual names, else by numbers below it."""
 
     def may_be_header(at: int, is_named: bool = False) -> bool:
-        """A later row needs two signs in its favour, one of them in how the rows are laid out."""
+        """Allow the first row, or a later one with two signs for it, one of them in the layout."""
         if at == 0:
             return True
         is_narrower, is_apart, is_phrase = _signs_of_title(rows, at)
@@ -92,7 +92,7 @@ def _header_index(rows: list[SampleRow], hints: HeaderHints, row_names: bool) ->
         return (is_narrower or is_apart) and is_narrower + is_apart + is_phrase + is_sure >= 2
 
     def widest(indices: list[int]) -> int:
-        """A title may have a column's name too, but has fewer cells than the header."""
+        """Choose the wider of the first two rows: a title may hold a column's name too."""
         later = [at for at in indices[1:2] if not _has_number(rows[at])]
         return max([indices[0], *later], key=lambda at: rows[at].width)
 
@@ -118,9 +118,9 @@ def _header_index(rows: list[SampleRow], hints: HeaderHints, row_names: bool) ->
 
 
 def _signs_of_title(rows: list[SampleRow], at: int) -> tuple[bool, bool, bool]:
-    """Tell what speaks for the rows above ``rows[at]`` being a title.
+    """Return three signs that the rows above ``rows[at]`` are a title.
 
-    They may be narrower than it, stand apart from it, and begin with several words.
+    They have fewer cells than it; an empty line follows them; the first cell has several words.
     """
     is_narrower = all(row.width < rows[at].width for row in rows[:at])
     # Where all rows stand apart, as after some conversions of line ends, that means nothing.
@@ -150,7 +150,7 @@ def _has_text_above_numbers(rows: list[SampleRow], at: int, row_names: bool) -> 
 
 
 def _has_row_names(rows: list[SampleRow], at: int) -> bool:
-    """R's write.table gives each row a distinct name, and the header no cell for it."""
+    """Tell whether rows begin with a name that has no header cell, as from R's write.table."""
     below = rows[at + 1 : at + _ROWS_COMPARED]
     width = len(rows[at].cells) + 1
     if not (

@@ -27,7 +27,7 @@ def check_table(output: str | PathLike[str] | None, kind: Kind, inputs: object =
 def _has_columns(columns: set[str], file: Path) -> bool:
     try:
         return columns <= set(_header(file))
-    except Exception:  # Whatever keeps a library from reading it, we did not write it so.
+    except Exception:  # A file that cannot be read, for whatever reason, is not one of ours.
         return False
 
 

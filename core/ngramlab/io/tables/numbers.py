@@ -78,12 +78,9 @@ def parse_numbers(
         row = max(first_misfit.values())
         cell = cells[row].as_py()
         if is_number(cell):
-            cause = f"`{cell}` has another decimal mark than " + (
-                "`decimal` says" if decimal else "the numbers above it"
-            )
-            raise blame(
-                row, cause, Advice("write all numbers alike, and check {}.", Setting("decimal"))
-            )
+            other = "`decimal` says" if decimal else "the numbers above it"
+            advice = Advice("write all numbers alike, and check {}.", Setting("decimal"))
+            raise blame(row, f"`{cell}` has another decimal mark than {other}", advice)
         fix = (
             "correct the cell (a missing value is empty or NA), delete the row if it holds units "
             "or notes, or choose a column of numbers."
@@ -92,7 +89,9 @@ def parse_numbers(
     if len(fitting) == 1:
         return _as_floats(cells, fitting[0])
     row = pc.index(pc.match_substring_regex(cells, "[.,]"), True).as_py()
-    if (decimal := settle(cells) if row >= 0 else ".") is None:
+    if row < 0:  # No cell has either mark.
+        return _as_floats(cells, ".")
+    if (decimal := settle(cells)) is None:
         cause = f"`{cells[row].as_py()}` may have a decimal mark or a thousands mark"
         fix = Advice(
             "set {} or {}, or save the numbers without thousands marks.",

@@ -158,17 +158,17 @@ class Table:
 
     def _settle_decimal(self, cells: pa.Array) -> Decimal | None:
         """Decide on numbers such as 1.234 by the table's other columns, or by its separator."""
-        told: set[Decimal] = set()
+        found_marks: set[Decimal] = set()
         for other in self.arrow.slice(0, 200).columns:
             sample = [c for c in other.to_pylist() if isinstance(c, str) and not is_missing(c)]
             if len(marks := decimal_marks(sample)) == 1:
-                told |= marks
-        if len(told) == 1:
-            mark = told.pop()
+                found_marks |= marks
+        if len(found_marks) == 1:
+            mark = found_marks.pop()
             return None if _looks_grouped(cells, mark) else mark
         # Where commas part the cells the decimal mark is a point, and semicolons go with commas.
         usual: Decimal = "," if self.separator == ";" else "."
-        if told or self.separator not in (",", ";"):
+        if found_marks or self.separator not in (",", ";"):
             return None
         return usual if pc.all(pc.match_substring(cells, usual)).as_py() else None
 

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ngramlab.errors import InputError
-from ngramlab.io.output import check_writable, replacing
+from ngramlab.io.output import STANDARD_OUTPUT, check_writable, replacing
 from ngramlab.io.tables.formulas import protect
 from ngramlab.lazy import pa, pc
 from ngramlab.native.strings import as_strings, buffers
 
-STANDARD_OUTPUT = "-"
 MAX_EXCEL_ROWS = 1_048_576
 MAX_EXCEL_COLUMNS = 16_384
 MAX_EXCEL_CHARACTERS = 32_767
@@ -102,9 +101,10 @@ def _lines(
         if pc.any(whole).as_py():
             text = pc.if_else(whole, _joined(text, ".0"), text)
         # 1.1250 and not 1.125, which is a thousand times as much in German.
-        three = pc.equal(pc.subtract(pc.binary_length(text), pc.find_substring(text, ".")), 4)
-        if pc.any(three := pc.and_(three, pc.match_substring(text, "."))).as_py():
-            text = pc.if_else(three, _joined(text, "0"), text)
+        from_point = pc.subtract(pc.binary_length(text), pc.find_substring(text, "."))
+        has_three_decimals = pc.and_(pc.equal(from_point, 4), pc.match_substring(text, "."))
+        if pc.any(has_three_decimals).as_py():
+            text = pc.if_else(has_three_decimals, _joined(text, "0"), text)
         return pc.if_else(pc.is_nan(column), nan, text)
 
     def encode(columns: list[pa.Array]) -> memoryview:
