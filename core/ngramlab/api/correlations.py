@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
 import pyarrow as pa
 from pydantic import Field
 
-from ngramlab.api.settings import File, Limits, TableAnalysisSettings, as_list, as_resources
+from ngramlab.api.settings import (
+    File,
+    Limits,
+    TableAnalysisSettings,
+    as_list,
+    as_resources,
+    paths_among,
+)
 from ngramlab.io.changes import watching
 from ngramlab.io.memory import memory_budget
 from ngramlab.io.tables import TableFormat, read_rows
@@ -23,13 +29,14 @@ from ngramlab.plugin.study import Statistics
 from ngramlab.spec.document import validated
 from ngramlab.spec.seed import Seed
 from ngramlab.study.analysing import findings_of
-from ngramlab.study.from_table import Columns, study_of_table
+from ngramlab.study.from_table import study_of_table
+from ngramlab.study.table_columns import Columns
 
 _CORRELATIONS = table_kind("a table of correlations", "analysis", "rho_unigram", "rho_context")
 
 
 class CorrelateSettings(TableAnalysisSettings, total=False):
-    """The settings of a spec's `statistics`, and those for a table that is ambiguous."""
+    """The shared settings, and those of a spec's `statistics` that only ``correlate`` takes."""
 
     partial: str | Sequence[str]
     replications: int
@@ -59,13 +66,16 @@ def correlate(
 ) -> pa.Table:
     """Tell whether ``predictor`` correlates better with ``outcome`` than ``baseline`` does.
 
-    ``table`` is a file, an Arrow table, a data frame or a mapping of columns. The three name its
-    columns; an outcome such as `characters` that is no column is measured on the column `word`.
+    ``table`` is a file, an Arrow table, a data frame or a mapping of columns. ``outcome``,
+    ``baseline`` and ``predictor`` name its columns. An outcome such as `characters` that is no
+    column is measured on the column `word`.
+
     Each group of ``by`` is correlated on its own: by default those of `corpus`, `size` and `model`.
     A word must have one row, unless ``average`` names the column by which to average the rows.
 
-    All three must grow with rarity. ``negate`` names those that fall with it, such as frequencies
-    or accuracy. One that seems to run the wrong way is an error, unless ``as_is`` names it.
+    All three columns must rise with rarity. ``negate`` names those that fall with it, such as
+    frequencies or accuracy. One that seems to run the wrong way is an error, unless ``as_is``
+    names it.
     """
     columns = Columns(
         outcome=outcome,
@@ -92,8 +102,7 @@ def analyse_table(
 ) -> Findings:
     """Do as ``correlate``, and return the answers in words as well."""
     chosen, limits = validated(_Settings, settings), as_resources(resources)
-    file = Path(table) if isinstance(table, str | PathLike) else None
-    check_table(output, _CORRELATIONS, [file, chosen])
+    check_table(output, _CORRELATIONS, [paths_among(table), chosen])
     needed = [columns.baseline, columns.predictor, columns.average, *(columns.by or ())]
     with memory_budget(int(limits.memory)):
         rows = read_rows(table, chosen, needed, chosen.language, where)

@@ -1,4 +1,4 @@
-"""Puts the folders of several runs side by side."""
+"""`ngramlab compare`: joins the correlations of several runs into one table and figure."""
 
 from collections.abc import Sequence
 from pathlib import Path

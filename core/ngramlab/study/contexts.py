@@ -13,9 +13,8 @@ _ROWS_AT_ONCE = 1 << 20
 
 
 def commonest_contexts(view: SizeView, words: pa.Array) -> list[Contexts]:
-    """Count the neighbours of distinct words in one pass. Documents' edges are no neighbours."""
-    corpus, rows = view.opened.corpus, view.frequencies.rows_of(words)
-    ids = np.where(rows >= 0, view.frequencies.columns.ids[rows].astype(np.int64), -1)
+    """Return the commonest tokens before and after each word, not counting documents' edges."""
+    corpus, ids = view.opened.corpus, view.word_ids(view.frequencies.rows_of(words))
     is_wanted = np.zeros(corpus.ids, np.bool_)
     is_wanted[ids[ids >= 0]] = True
     before, after = list[pa.Table](), list[pa.Table]()

@@ -1,4 +1,4 @@
-"""The view of a corpus that predictors are given, on top of the engine."""
+"""Implements ``CorpusView``, through which predictors get counts and models from the engine."""
 
 from __future__ import annotations
 
@@ -60,21 +60,26 @@ class SizeView(CorpusView):
 
     @property
     def opened(self) -> OpenCorpus:
-        """The corpus, which a predictor may have been wrong to do without."""
+        """The corpus. Raises an error if a predictor needs one and the spec has none."""
         if self._opened is None:
             raise InputError("this model needs a corpus", fix="give the spec a `corpus`.")
         return self._opened
 
     def measure(self, models: Iterable[NgramSettings]) -> None:
         """Estimate n-gram models together, so that those with the same counts share a pass."""
-        wanted = {repr(own): own for model in models for own in _with_unigram_twin(model)}
+        wanted = {}
+        for model in models:
+            wanted[repr(model)] = model
+            if model.cross_validated:
+                unigram = _as_unigram_model(model)
+                wanted[repr(unigram)] = unigram
         if new := {key: own for key, own in wanted.items() if key not in self.measured}:
             found = self.opened.engine.measure(self.opened.corpus, new, folds=self.folds)
             self.measured |= {key: (new[key], values) for key, values in found.items()}
 
     @cached_property
     def frequencies(self) -> WordValues:
-        """All the words with their counts, from any model that drops none."""
+        """All the words with their counts, reusing a model that has been estimated if one fits."""
         whole = (own for own, _ in self.measured.values() if _counts_all_words(own))
         return self.ngram_values(next(whole, NgramSettings(order=1)))
 
@@ -90,26 +95,26 @@ class SizeView(CorpusView):
 
     @cached_property
     def documents(self) -> int:
-        table = self._text().corpus.document_table()
+        table = self._with_documents().corpus.document_table()
         return int(np.count_nonzero(np.asarray(table["fold"]) <= self.folds))
 
     def document_counts(self) -> Iterator[DocumentCounts]:
-        for block in self._text().engine.document_counts(self.opened.corpus, self.folds):
-            yield replace(block, word=self._number_of_id[block.word])
+        for block in self._with_documents().engine.document_counts(self.opened.corpus, self.folds):
+            yield replace(block, word=self._row_of_id[block.word])
 
     def passages(self, max_tokens: int | None = None) -> Iterator[tuple[Passages, Ints]]:
         from ngramlab.corpus.passages import passages
 
-        corpus, inputs = self._text().corpus, self.opened.inputs
+        corpus, inputs = self._with_documents().corpus, self.opened.inputs
         for some, ids in passages(corpus, inputs, self.folds, max_tokens, corpus.seed):
-            yield some, self._number_of_id[ids]
+            yield some, self._row_of_id[ids]
 
     def mean_surprisals(
         self, model: LanguageModel, *, max_tokens: int | None = None, min_tokens: int = 1
     ) -> WordValues:
         from ngramlab.study.surprisal_means import surprisal_sums
 
-        opened, warnings = self._text(), self._check_writing(model)
+        opened, warnings = self._with_documents(), self._check_writing(model)
         sums = surprisal_sums(
             model, self, opened.engine, opened.corpus, opened.inputs, self.folds, max_tokens
         )
@@ -122,7 +127,7 @@ class SizeView(CorpusView):
         return replace(self.with_values(means), warnings=warnings)
 
     def _check_writing(self, model: LanguageModel) -> list[str]:
-        """Refuse a model that reads text as written if that is lost; warn if it is only rebuilt."""
+        """For a model that reads text as written, refuse or warn if the corpus has only tokens."""
         reader = self.opened.inputs.reader
         if not model.reads_writing or (reader and reader.yields == "texts"):
             return []
@@ -144,12 +149,12 @@ class SizeView(CorpusView):
 
     def ngram_values(self, settings: NgramSettings) -> WordValues:
         self.measure([settings])
-        values, unigrams = (
-            self.measured[repr(own)][1] for own in (settings, _with_unigram_twin(settings)[-1])
-        )
+        _, values = self.measured[repr(settings)]
         found = WordValues(self.opened.corpus, values, values.warnings)
         if not settings.cross_validated:
             return found
+
+        _, unigrams = self.measured[repr(_as_unigram_model(settings))]
 
         def shuffled_values(rows: Ints) -> Floats:
             control = self.ngram_values(settings.model_copy(update={"shuffled": True}))
@@ -165,7 +170,7 @@ class SizeView(CorpusView):
     def ngram_model(self, settings: NgramSettings) -> NgramModel:
         from ngramlab.lm.training import train_model
 
-        # Other text is unseen anyway, so no fold needs to be kept from it but those held out.
+        # This model scores other texts, so it needs no cross-validation. Held-out folds stay out.
         folds = self.folds - settings.held_out
         settings = settings.model_copy(update={"cross_validated": False, "held_out": 0})
         if (key := repr((settings, folds))) not in self._models:
@@ -197,8 +202,7 @@ class SizeView(CorpusView):
         vocabulary = _OwnWords(words)
         if counts is None or self._opened:
             rows, counted = self.frequencies.rows_of(words), self.frequencies.columns
-            ids = np.where(rows >= 0, counted.ids[rows].astype(np.int64), -1)
-            vocabulary = _OwnWords(words, self.frequencies.vocabulary, ids)
+            vocabulary = _OwnWords(words, self.frequencies.vocabulary, self.word_ids(rows))
             if counts is None:
                 counts, tokens = np.where(rows >= 0, counted.count[rows], 0), counted.tokens
         keys = [("count", "descending"), ("word", "ascending")]
@@ -211,14 +215,18 @@ class SizeView(CorpusView):
         columns = ColumnsInMemory(order, counts[order], sorted_bits, values[order], tokens)
         return WordValues(vocabulary, columns)
 
-    def _text(self) -> OpenCorpus:
+    def word_ids(self, rows: Ints) -> Ints:
+        """Turn rows of ``words`` into the engine's word ids. A missing word's -1 stays -1."""
+        return np.where(rows >= 0, self.frequencies.columns.ids[rows].astype(np.int64), -1)
+
+    def _with_documents(self) -> OpenCorpus:
         if not self.opened.corpus.has_text:
             cause = "this model needs the documents, but the corpus is counts"
             raise InputError(cause, fix="give the text itself as the corpus.")
         return self.opened
 
     @cached_property
-    def _number_of_id(self) -> Ints:
+    def _row_of_id(self) -> Ints:
         """For each of the engine's word ids, the word's place in ``words``."""
         numbers = np.zeros(self.opened.corpus.ids, np.int64)
         numbers[self.frequencies.columns.ids] = np.arange(len(self.frequencies))
@@ -236,10 +244,9 @@ def _counts_all_words(model: NgramSettings) -> bool:
     return sees_all_text(model.model_copy(update={"cross_validated": False}))
 
 
-def _with_unigram_twin(model: NgramSettings) -> list[NgramSettings]:
-    """Return a model and, if it is cross-validated, the same at order 1, which shows its noise."""
-    unigram = {"order": 1, "direction": "forward", "shuffled": False}
-    return [model, model.model_copy(update=unigram)] if model.cross_validated else [model]
+def _as_unigram_model(model: NgramSettings) -> NgramSettings:
+    """Return the same model at order 1. Cross-validated, it shows how noisy such values are."""
+    return model.model_copy(update={"order": 1, "direction": "forward", "shuffled": False})
 
 
 def values_for(words: pa.Array, values: WordValues) -> Floats:

@@ -1,4 +1,4 @@
-"""Turns a spec's corpora into those that are compared: their groups, cut to the size asked for."""
+"""Applies `group_by`, `metadata` and `max_tokens`, so that each group becomes a corpus."""
 
 from __future__ import annotations
 
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 def divided(
     plan: Plan, engine: Engine, documents: Iterable[Any] | None = None, *, groups_only: bool = False
 ) -> Plan:
-    """Return the plan with a corpus for each group, and with `max_tokens` checked and settled.
+    """Return the plan with a corpus for each group, and with `max_tokens` as a checked number.
 
-    This reads the texts concerned, once each. With ``groups_only`` it reads only those that have
-    groups or metadata, and `max_tokens` is left unchecked unless those are all that matter.
+    This reads each text that has groups, metadata or `max_tokens`. With ``groups_only``, no text is
+    read just for its size, and `max_tokens` is checked only if all the sizes are known anyway.
     """
     matches_smallest = any(own.stated.matches_smallest for own in plan.corpora)
-    corpora, is_complete = [], True
+    corpora, knows_all_sizes = [], True
     for corpus in plan.corpora:
         is_text = corpus.outline.has_text
         needs_size = is_text and bool(matches_smallest or corpus.stated.max_tokens)
@@ -37,12 +37,12 @@ def divided(
                 corpora += _groups_of(plan, corpus, engine, documents)
         else:
             corpora.append(corpus)
-            is_complete &= not needs_size
+            knows_all_sizes &= not needs_size
     names = [own.name for own in corpora]
     if twice := next((name for name in names if names.count(name) > 1), None):
         cause = f"a group and a corpus are both called `{twice}`"
         raise plan.document.error(("corpora",), cause, "rename the corpus.")
-    return replace(plan, corpora=_sized(plan, corpora) if is_complete else corpora)
+    return replace(plan, corpora=_sized(plan, corpora) if knows_all_sizes else corpora)
 
 
 def _groups_of(

@@ -1,4 +1,4 @@
-"""Projects what a run will need, for `ngramlab check --estimate`."""
+"""Estimates the memory, disk and time that a run will need, for `ngramlab check --estimate`."""
 
 from collections import defaultdict
 from dataclasses import replace

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -23,28 +23,17 @@ from ngramlab.prose import printable, quoted
 from ngramlab.results.folder import RECORD, read_record
 from ngramlab.spec.document import validated
 from ngramlab.stats.precision import DECIMALS
-from ngramlab.stats.spearman import check_direction, rho_or_zero
 from ngramlab.study.selection import blank_words, measured_by
+from ngramlab.study.table_columns import (
+    BIT_COLUMNS,
+    CONTEXT_BITS,
+    UNIGRAM_BITS,
+    Columns,
+    check_directions,
+    refuse_repeated_words,
+)
 
 MAX_GROUPS = 1000
-#: Columns of these names hold bits, so a negative correlation of theirs is a finding.
-_BITS = ("unigram_bits", "context_bits")
-#: Where this share of the different pairs of predictors comes more than once, rows repeat words.
-_REPEATED = 0.9
-_FEWEST_TO_JUDGE = 10
-
-
-@dataclass(frozen=True, kw_only=True)
-class Columns:
-    """Which columns of a table play which part. `ngramlab.correlate` explains each."""
-
-    outcome: str = "characters"
-    baseline: str = _BITS[0]
-    predictor: str = _BITS[1]
-    negate: Sequence[str] = ()
-    as_is: Sequence[str] = ()
-    by: Sequence[str] | None = None
-    average: str | None = None
 
 
 def study_of_table(
@@ -57,21 +46,27 @@ def study_of_table(
     workers: int,
 ) -> tuple[Study, str]:
     """Return a study with a sample for each group of rows, and the name of its baseline."""
-    negated, meant = (_named(table, columns, given) for given in (columns.negate, columns.as_is))
-    if (twice := table.find([columns.outcome])) in {table.find([n]) or n for n in _pair(columns)}:
+    negated, meant = (
+        _resolve_names(table, columns, given) for given in (columns.negate, columns.as_is)
+    )
+    if (twice := table.find([columns.outcome])) in {
+        table.find([n]) or n for n in columns.predictors
+    }:
         cause = f"the column `{twice}` is given twice, and would predict itself"
         fix = Advice("give {} another column than the two predictors.", Setting("outcome"))
         raise InputError(cause, file=table.file, fix=fix)
     if column := table.find(["word"]) or columns.average or next(iter(table.text_columns()), None):
         table.refuse_totals(column)
     values, outcome = outcome_in_table(table, columns.outcome, language)
-    numbers = np.array([values, *(_predictor(table, name, negated) for name in _pair(columns))])
-    stated = True if columns.outcome in negated else False if columns.outcome in meant else None
-    outcome = replace(outcome, falls=stated)
+    numbers = np.array([values, *(_predictor(table, name, negated) for name in columns.predictors)])
+    if columns.outcome in negated | meant:
+        outcome = replace(outcome, falls=columns.outcome in negated)
 
     name = Path(table.file).stem if table.file != "the table" else "table"
-    baseline, predictor = (f"negated {own}" if own in negated else own for own in _pair(columns))
-    is_frequency = baseline == _BITS[0]
+    baseline, predictor = (
+        f"negated {own}" if own in negated else own for own in columns.predictors
+    )
+    is_frequency = baseline == UNIGRAM_BITS
     models = {} if is_frequency else {baseline: ModelInfo(name=baseline, label=quoted(baseline))}
     samples = []
     for labels, rows in _groups(table, columns.by):
@@ -82,7 +77,7 @@ def study_of_table(
         labels.pop(table.find(["model"]) or "", None)
         corpus = ", ".join(filter(None, [corpus, *labels.values()])) or name
         own = _one_row_a_word(table, columns, rows, numbers[:, rows])
-        _check_directions(table, columns, negated, meant, own)
+        check_directions(table, columns, negated, meant, own)
         models[model] = _model(table, model, predictor, rows[0])
         samples.append(_sample(corpus, size, model, outcome.label, own))
     study = Study(
@@ -98,13 +93,9 @@ def study_of_table(
     return study, FREQUENCY if is_frequency else baseline
 
 
-def _pair(columns: Columns) -> tuple[str, str]:
-    return columns.baseline, columns.predictor
-
-
-def _named(table: Table, columns: Columns, given: Sequence[str]) -> set[str]:
-    """Return those of the three columns that are given, in any spelling that the table accepts."""
-    three = (columns.outcome, *_pair(columns))
+def _resolve_names(table: Table, columns: Columns, given: Sequence[str]) -> set[str]:
+    """Match names that the user gave, in any spelling, to the outcome and the two predictors."""
+    three = (columns.outcome, *columns.predictors)
     spelling = {table.find([name]) or name: name for name in three}
     for name in given:
         if (table.find([name]) or name) not in spelling:
@@ -115,7 +106,7 @@ def _named(table: Table, columns: Columns, given: Sequence[str]) -> set[str]:
 
 def _predictor(table: Table, name: str, negated: set[str]) -> Floats:
     values = table.numbers(name)
-    if name.lower() in _BITS:
+    if name.lower() in BIT_COLUMNS:
         values = np.round(values, DECIMALS)
     return -values if name in negated else values
 
@@ -184,96 +175,13 @@ def _one_row_a_word(table: Table, columns: Columns, rows: Ints, numbers: Floats)
         with np.errstate(invalid="ignore"):
             return np.asarray(np.divide(sums, [np.bincount(word, own) for own in is_known]))
 
-    _refuse_repeats(table, columns, rows, numbers[1:].T.copy().view(np.complex128)[:, 0])
+    refuse_repeated_words(table, columns, rows, numbers[1:])
     return numbers
 
 
-def _refuse_repeats(table: Table, columns: Columns, rows: Ints, predictors: Any) -> None:
-    """Refuse rows that repeat a word. ``predictors`` has each row's two as one complex number."""
-
-    def advice(column: str) -> Advice:
-        return Advice(
-            "give {} to average each word's rows, or give {} a column that keeps them apart.",
-            Setting("average", column),
-            Setting("by"),
-        )
-
-    pairs, pair_of_row, times = np.unique(predictors, return_inverse=True, return_counts=True)
-    named = table.find(["word"])
-    for column in [named] if named else [table.names[at - 1] for at in table.text_columns()]:
-        words = table.text(column).take(rows)
-        first = np.asarray(pc.index_in(words, words))
-        repeats = np.flatnonzero((first != np.arange(len(rows))) & np.asarray(words.is_valid()))
-        # Under any heading, a column names the words if it settles both predictors.
-        names_words = named or (
-            len(pairs) >= _FEWEST_TO_JUDGE
-            and np.array_equal(pair_of_row[repeats], pair_of_row[first[repeats]])
-            and len(rows) - len(repeats) - words.null_count >= _FEWEST_TO_JUDGE
-        )
-        if len(repeats) and names_words:
-            cause = f"the word `{words[repeats[0]]}` has a row already, and would count twice"
-            raise table.error(rows[repeats[0]], cause, advice(column))
-    if not named and len(pairs) >= _FEWEST_TO_JUDGE and np.mean(times > 1) >= _REPEATED:
-        cause = (
-            f"the {len(rows):,} rows have only {len(pairs):,} different pairs of predictors, so "
-            "words seem to come several times, as for several participants"
-        )
-        column = _word_column(table, columns, rows, pair_of_row)
-        raise InputError(cause, file=table.file, fix=advice(column))
-
-
-def _word_column(table: Table, columns: Columns, rows: Ints, pair_of_row: Ints) -> str:
-    """Suggest the column that numbers the words: the coarsest that settles both predictors."""
-    measured = {table.find([name]) for name in (columns.outcome, *_pair(columns))}
-    values = {}
-    for name in filter(None, table.names):
-        cells = table.text(name).take(rows)
-        first = np.asarray(pc.index_in(cells, cells))
-        if name not in measured and np.array_equal(pair_of_row, pair_of_row[first]):
-            values[name] = len(np.unique(first))
-    # A column that numbers the rows settles them too, but would average nothing.
-    repeating = [name for name, count in values.items() if count < len(rows)]
-    return min(repeating, key=values.__getitem__, default="COLUMN")
-
-
-def _check_directions(
-    table: Table, columns: Columns, negated: set[str], meant: set[str], numbers: Floats
-) -> None:
-    """Refuse a predictor that seems to fall with rarity, which would reverse the verdict."""
-    (baseline, predictor), (outcome, first, second) = _pair(columns), numbers
-    outcome = -outcome if columns.outcome in negated else outcome
-    doubts = [] if columns.outcome in meant else [(baseline, "the outcome", first, outcome)]
-    if meant.isdisjoint(_pair(columns)):
-        doubts += [(predictor, f"`{baseline}`", second, first)]
-        doubts += [(baseline, f"`{predictor}`", first, second)]
-    elif baseline in meant:
-        doubts += [(predictor, "the outcome", second, outcome)]
-    for name, other, own, others in doubts:
-        if name in meant or name.lower() in _BITS:
-            continue
-        subject = f"once negated, `{name}`" if name in negated else f"`{name}`"
-        template = "if it holds frequencies, Zipf values or probabilities, give {}."
-        fix = Advice(template, Setting("negate", name))
-        if name in negated:
-            fix = Advice("leave {} out for it.", Setting("negate"))
-        if others is outcome and columns.outcome in negated:
-            fix = Advice("{} If the outcome rises with surprisal, do not negate it.", fix)
-        elif others is outcome and rho_or_zero(first, second) > 0:
-            template = "{} If the outcome falls with surprisal, give {}."
-            fix = Advice(template, fix, Setting("negate", columns.outcome))
-        check_direction(
-            own,
-            others,
-            cause=f"both predictors must grow with rarity, as surprisal does, but {subject} "
-            f"correlates negatively with {other}",
-            fix=Advice("{} If it is meant so, give {}.", fix, Setting("as_is", name)),
-            file=table.file,
-        )
-
-
 def _model(table: Table, name: str, predictor: str, row: int) -> ModelInfo:
-    """Describe a group's predictor. A run's per-word table tells what kind of model it is from."""
-    if predictor != _BITS[1]:
+    """Describe a group's predictor, from the columns of a run's per-word table if it is one."""
+    if predictor != CONTEXT_BITS:
         return ModelInfo(name=name, label=quoted(predictor))
     told = {
         column: table.text(column)[row].as_py()
@@ -292,7 +200,7 @@ def _model(table: Table, name: str, predictor: str, row: int) -> ModelInfo:
 
 
 def _evidence_in_record(words: Path, model: str) -> Evidence:
-    """Look a model up beside a per-word table of the first release, which has no `evidence`."""
+    """Read a model's kind of evidence from `run.json`: the first release's tables lack it."""
     folder = words.resolve().parent if words.is_file() else words.resolve()
     if folder.name != "words" or not (record := read_record(folder.parent / RECORD)):
         return "direct"

@@ -23,7 +23,7 @@ class PlannedModel:
     predictor: Predictor
     #: If the run added it, the in-sample models for which it is the cross-validated twin.
     checks: tuple[str, ...] = ()
-    #: False if it only scores the texts that analyses bring, and so need not go through the corpus.
+    #: False if it only scores an analysis's own texts, and needs no values for the corpus's words.
     gives_values: bool = True
 
     @property
@@ -39,7 +39,7 @@ class PlannedModel:
             return self.predictor.ngram_models()
 
     def info(self) -> ModelInfo:
-        """Ask the predictor for all that it says of itself."""
+        """Return the predictor's label, unit and description, for analyses and the report."""
         own = self.predictor
         with own.blamed():
             return ModelInfo(
@@ -57,7 +57,7 @@ class PlannedModel:
 
 
 def _used_on_words(spec: Spec) -> set[str]:
-    """Name the models that give words values: all, unless an analysis brings its own texts."""
+    """Name the models that need values for word types, and do not only score tokens."""
     analyses = [analysis for analysis in spec.analyses.values() if analysis.takes_words]
     if len(analyses) == len(spec.analyses):
         return set(spec.expanded())

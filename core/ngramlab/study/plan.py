@@ -49,8 +49,8 @@ class CorpusPlan:
     #: A batch of no words. It holds the lists and lexicons that the checks have loaded.
     blank: Words
     grouping: Grouping
-    #: Once the plan has been divided: the text that it is cut from, if any, its documents there,
-    #: and warnings about that text's documents which are in no group.
+    #: `dividing` sets these three: the text that the corpus is a part of, which of its documents
+    #: the corpus has, and warnings about documents that are in no group.
     text: ScannedText | None = None
     group: Group | None = None
     warnings: Sequence[str] = ()
@@ -76,12 +76,13 @@ class CorpusPlan:
         return [own for model in self.models[self.largest] for own in model.ngram_models()]
 
     def resolved(self) -> StudyCorpus:
-        """Return its spec with what the files have settled."""
+        """Return its spec with the reader, language, unit and folds filled in from the files."""
         rules, reader = self.inputs.rules, self.inputs.reader
-        if self.grouping.conditions:  # The reader that reads is without these.
+        if self.grouping.conditions:  # `inputs.reader` has had these taken out.
             reader = self.stated.reader
-        settled: dict[str, Any] = {"reader": reader, "lowercase": rules.lowercase}
-        settled |= {
+        settled: dict[str, Any] = {
+            "reader": reader,
+            "lowercase": rules.lowercase,
             "language": rules.language,
             "unit": rules.unit,
             "folds": self.folds if self.outline.exists else None,

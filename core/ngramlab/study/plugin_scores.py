@@ -25,10 +25,11 @@ from ngramlab.study.surprisal_means import batches
 
 
 class PluginScorer:
-    """Scores texts with a model that is fitted to no corpus.
+    """Scores texts with a model that needs no corpus, such as a neural one.
 
-    ``total`` holds the sums of the tokens that have been scored so far. No document's end is one.
-    The tables have an n-gram model's column `matched_order`, empty, which marks them as ours.
+    ``total`` holds the sums for the tokens scored so far; the ends of documents are not scored.
+    The tables have the column `matched_order`, though it is empty, because that is how a later
+    command recognises a table that it may replace.
     """
 
     def __init__(self, model: LanguageModel, rules: TextRules, resources: Resources) -> None:

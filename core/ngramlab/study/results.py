@@ -49,7 +49,7 @@ class Results:
 
     @property
     def warnings(self) -> list[str]:
-        """What bears on the conclusion, as in the report."""
+        """The warnings, as in the report."""
         return [caveat.text for caveat in self.run.warnings]
 
     def words(
@@ -83,9 +83,10 @@ class Results:
 
     def figures(self) -> dict[str, Figure]:
         """Draw the figures anew, by the names of their files, to restyle and save."""
-        from ngramlab.report.contents import charts_of, sections_of
+        from ngramlab.report.contents import charts_of, contents_of
 
-        return {chart.name: chart.draw() for chart in charts_of(sections_of(self.run))}
+        charts = charts_of(contents_of(self.run).sections)
+        return {chart.name: chart.draw() for chart in charts}
 
     def __repr__(self) -> str:
         return f"<Results in {self.folder}: {self.verdict}>"
@@ -102,7 +103,7 @@ class ComparedRuns:
 
     correlations: pa.Table
     figure: Figure
-    #: By run, the notices that lead its report.
+    #: By run, the warnings that one of its settings looks wrong.
     wrong_settings: dict[str, list[str]]
     #: The answers for all the runs together.
     findings: Findings

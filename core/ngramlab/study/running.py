@@ -24,10 +24,10 @@ from ngramlab.results.warnings import warnings_of
 from ngramlab.results.word_tables import RUN_WORD_TABLE, SampleTable, word_batches
 from ngramlab.spec.loading import as_yaml
 from ngramlab.study.analysing import PreparedAnalysis, analyse, prepare
-from ngramlab.study.counting import count_corpora
+from ngramlab.study.counting import CountedCorpus, count_corpora
 from ngramlab.study.dividing import divided, naming
 from ngramlab.study.plan import Plan
-from ngramlab.study.predicting import CountedCorpus, Predictions, predict
+from ngramlab.study.predicting import Predictions, predict
 from ngramlab.study.results import Results
 
 if TYPE_CHECKING:

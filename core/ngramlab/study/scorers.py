@@ -52,7 +52,7 @@ def scorers_of(corpus: Predictions, tested: Sequence[str]) -> Iterator[TextScore
 
 @dataclass(frozen=True)
 class _Scoring:
-    """The work behind a ``TextScorer``."""
+    """The functions that a ``TextScorer`` offers, for one size of a corpus."""
 
     corpus: Predictions
     size: str
