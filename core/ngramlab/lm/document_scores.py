@@ -50,5 +50,5 @@ def _sums(corpus: Corpus, pages: Iterator[Floats], with_end: bool) -> Iterator[p
             perplexity = np.exp2(bits / tokens)
         columns = [documents["id"], tokens.astype(int), unknown.astype(int), bits, perplexity]
         yield pa.record_batch(columns, schema=DOCUMENT_SCORES)
-    for _ in pages:  # None is left, but their maker may have totals and warnings to finish.
+    for _ in pages:  # Exhaust the generator, so that it finishes its totals and warnings.
         pass

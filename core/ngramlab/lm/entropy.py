@@ -12,8 +12,7 @@ The entropy is log M - S / M. M is 1, but for rounding and quantisation.
 import numpy as np
 
 from ngramlab.lazy import Array, Floats
-from ngramlab.lm.cells import NOTHING
-from ngramlab.lm.tree import NO_ROWS, Rows, Tree
+from ngramlab.lm.tree import NO_ROWS, ContextRows, Tree
 from ngramlab.lm.walking import portions
 from ngramlab.native.compiling import kernel
 
@@ -34,7 +33,7 @@ def entropies(tree: Tree, ids: Array, at: Array) -> Floats:
     unigrams, places = tree.unigrams * is_outcome, np.zeros(len(is_outcome), np.int64)
     mass, p_log_p = np.full(len(at), unigrams.sum()), np.full(len(at), _p_log_p(unigrams).sum())
 
-    def extend(length: int, queries: Array, above: Rows, parents: Array) -> None:
+    def extend(length: int, queries: Array, above: ContextRows, parents: Array) -> None:
         """Update the sums of the queries that have a context of this length."""
         has_node = paths[length - 1, queries] != 0
         queries, parents = queries[has_node], parents[has_node]
@@ -53,7 +52,9 @@ def entropies(tree: Tree, ids: Array, at: Array) -> Floats:
                 q = _in_parent(*above[:3], parents[some][owner], rows.word, places)
                 if len(unlisted := np.flatnonzero(q < 0)):
                     where = at[examples[some][owner[unlisted]]]
-                    q[unlisted] = _after(tree, ids, where, length - 1, rows.word[unlisted])
+                    q[unlisted] = _in_shorter_context(
+                        tree, ids, where, length - 1, rows.word[unlisted]
+                    )
             p, q = rows.probability * is_outcome[rows.word], q * is_outcome[rows.word]
             sum_p, sum_q, sum_p_log_p, sum_q_log_q = (
                 np.bincount(owner, terms, len(rows.backoff))
@@ -77,11 +78,10 @@ def entropies(tree: Tree, ids: Array, at: Array) -> Floats:
     return np.asarray(bits)
 
 
-def _after(tree: Tree, ids: Array, at: Array, length: int, words: Array) -> Floats:
-    """Return the probability of each word after only so many of the ids before each of ``at``."""
+def _in_shorter_context(tree: Tree, ids: Array, at: Array, length: int, words: Array) -> Floats:
+    """Return the probability of ``words[i]`` after the ``length`` ids before ``ids[at[i]]``."""
     contexts = ids[np.maximum(at[:, None] + np.arange(-length, 0), 0)]
-    queries = np.column_stack([np.full(len(at), NOTHING, np.uint32), contexts, words])
-    return tree.look_up(queries.ravel(), np.arange(1, len(at) + 1) * (length + 2) - 1)[0]
+    return tree.ngram_probabilities(np.column_stack([contexts, words]))
 
 
 @kernel

@@ -29,16 +29,16 @@ class Part(NamedTuple):
     tree: Tree
     #: For each of the mixture's ids, the part's. A last entry turns ``NOTHING`` into itself.
     ids: Array
-    #: The fraction of the part's unknown word that goes to each word that it does not know.
-    share: float
+    #: How much of the part's probability of the unknown word goes to each word that it lacks.
+    unknown_fraction: float
 
     def own(self, ids: Array) -> Array:
         """Translate the mixture's ids into the part's."""
         return self.ids.take(ids, mode="clip")
 
     def spread(self, probability: Floats, own: Array) -> Floats:
-        """Reduce the probabilities of those of the part's ids ``own`` that it does not know."""
-        return np.where(self.tree.known[own], probability, probability * self.share)
+        """Apply ``unknown_fraction`` where the part does not know the word. ``own`` are its ids."""
+        return np.where(self.tree.known[own], probability, probability * self.unknown_fraction)
 
     def look_up(self, ids: Array, at: Array) -> tuple[Floats, Array]:
         """Do what ``Tree.look_up`` does."""
@@ -46,12 +46,12 @@ class Part(NamedTuple):
         probability, matched = self.tree.look_up(own, at)
         return self.spread(probability, own[at]), matched
 
-    def outcomes(self, context: Array) -> Floats:
+    def distribution(self, context: Array) -> Floats:
         """Return the probability after a context of each of the mixture's ids, known or not."""
         query = np.append(self.own(context), np.uint32(self.tree.header.unknown))
         [unknown], _ = self.tree.look_up(query, np.array([len(context)]))
         known = self.tree.distribution(query[:-1])
-        return np.where(self.tree.known, known, unknown * self.share)[self.ids[:-1]]
+        return np.where(self.tree.known, known, unknown * self.unknown_fraction)[self.ids[:-1]]
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Mixture(Tree):
 
     def arrays(self) -> dict[str, Array]:
         """Return the mixture's own arrays, and each part's under the prefix of its number."""
-        about = [[p.tree.form, p.tree.header.model_dump(), p.share] for p in self.parts]
+        about = [[p.tree.form, p.tree.header.model_dump(), p.unknown_fraction] for p in self.parts]
         arrays = super().arrays() | {"parts": np.frombuffer(json.dumps(about).encode(), np.uint8)}
         for number, part in enumerate(self.parts):
             arrays[f"ids-{number}"] = part.ids
@@ -109,9 +109,9 @@ class Mixture(Tree):
     def of_arrays(cls, header: Header, get: Callable[[str], Array]) -> Self:
         from ngramlab.lm.model_file import tree_of  # It knows all forms, this one too.
 
-        def part(number: int, form: str, saved: dict[str, Any], share: float) -> Part:
+        def part(number: int, form: str, saved: dict[str, Any], fraction: float) -> Part:
             tree = tree_of(form, Header(**saved), lambda name: get(f"{number}/{name}"))
-            return Part(tree, get(f"ids-{number}"), share)
+            return Part(tree, get(f"ids-{number}"), fraction)
 
         parts = [part(i, *about) for i, about in enumerate(json.loads(get("parts").tobytes()))]
         return cls(**vars(Tree.of_arrays(header, get)), parts=parts)
@@ -156,13 +156,13 @@ class Mixture(Tree):
         return probability, matched
 
     def distribution(self, context: Array) -> Floats:
-        return self._outcomes(context) * self.known
+        return self._all_probabilities(context) * self.known
 
     def entropies(self, ids: Array, at: Array) -> Floats:
         """Return the entropy of the next word in the context of each ``ids[at]``.
 
-        The logarithm of a sum has no short cut, so each distinct context costs a pass over the
-        vocabulary.
+        The recursion in ``entropy`` does not hold for a sum of models, so each distinct context
+        costs a pass over the vocabulary.
         """
         length = max(self.header.order - 1, 1)
         contexts = ids[np.maximum(at[:, np.newaxis] - np.arange(length, 0, -1), 0)]
@@ -171,13 +171,15 @@ class Mixture(Tree):
         is_outcome[self.header.unknown] = True
         found = np.empty(len(distinct))
         for row, context in enumerate(distinct):
-            probability = self._outcomes(context)
+            probability = self._all_probabilities(context)
             probability = probability[is_outcome & (probability > 0)]
             found[row] = probability @ surprisal(probability)
         return found[which.ravel()]
 
-    def _outcomes(self, context: Array) -> Floats:
-        return np.asarray(self.weights @ np.array([part.outcomes(context) for part in self.parts]))
+    def _all_probabilities(self, context: Array) -> Floats:
+        return np.asarray(
+            self.weights @ np.array([part.distribution(context) for part in self.parts])
+        )
 
 
 def _ids_in(tree: Tree, words: pa.Array) -> Array:

@@ -18,7 +18,6 @@ from ngramlab.corpus.markers import END_ID, START_ID
 from ngramlab.counts.rows import key_columns
 from ngramlab.lazy import Array, Floats
 from ngramlab.lm import model_file
-from ngramlab.lm.cells import NOTHING
 from ngramlab.lm.mixture import Mixture
 from ngramlab.lm.ngram_sorter import NgramSorter, sorted_rows
 from ngramlab.lm.tree import Tree
@@ -65,7 +64,7 @@ def _merged_ngrams(
         layout, prefix = KeyLayout(length, ids), folder / f"listed{length}"
         for rows in sorted_rows(listed.pop(length), prefix, layout, budget, length - 1 or 1):
             ngrams = np.column_stack(key_columns(layout.unpack(rows)))
-            probability, backoff = _last_words(mixture, ngrams), rows[:, -1].view(np.float64)
+            probability, backoff = mixture.ngram_probabilities(ngrams), rows[:, -1].view(np.float64)
             yield ngrams, probability, np.where(backoff > 0, backoff, 1)
             if length > 1:
                 _add(listed[length - 1], *_backoffs(mixture, ngrams, probability))
@@ -94,19 +93,12 @@ def _ngrams_of(tree: Tree, mixture: Mixture, budget: Budget) -> Iterator[Array]:
             yield ngrams[first == column, column:]
 
 
-def _last_words(mixture: Mixture, ngrams: Array) -> Floats:
-    """Return the probability of each n-gram's last word after the others."""
-    queries = np.column_stack([np.full(len(ngrams), NOTHING, np.uint32), ngrams])
-    at = np.arange(1, len(queries) + 1) * queries.shape[1] - 1
-    return mixture.look_up(queries.ravel(), at)[0]
-
-
 def _backoffs(mixture: Mixture, ngrams: Array, probability: Floats) -> tuple[Array, Floats]:
     """Return the contexts of n-grams that are grouped by context, and their back-off weights."""
     contexts = ngrams[:, :-1]
     starts = np.flatnonzero(np.append(True, (contexts[1:] != contexts[:-1]).any(axis=1)))
     left, left_below = (
         np.maximum(1 - np.add.reduceat(listed, starts), _LEAST_LEFT)
-        for listed in (probability, _last_words(mixture, ngrams[:, 1:]))
+        for listed in (probability, mixture.ngram_probabilities(ngrams[:, 1:]))
     )
     return contexts[starts], left / left_below

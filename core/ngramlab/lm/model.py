@@ -6,11 +6,10 @@ import os
 import pickle
 import secrets
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
-from itertools import chain
 from math import log10
 from os import PathLike
 from pathlib import Path
@@ -19,7 +18,6 @@ from weakref import WeakSet
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
 from ngramlab.corpus.text_rules import TextRules, completed
@@ -27,14 +25,14 @@ from ngramlab.errors import Advice, InputError, Setting
 from ngramlab.io.output import check_output, replacing
 from ngramlab.lazy import Array, Floats
 from ngramlab.lm import model_file
-from ngramlab.lm.arpa import MARKERS
 from ngramlab.lm.cells import NOTHING
 from ngramlab.lm.compact.tree import CompactTree
 from ngramlab.lm.loading import load_tree
 from ngramlab.lm.mixture import Mixture
 from ngramlab.lm.one_sentence import SentenceScorer
+from ngramlab.lm.phrases import NO_HISTORY, Phrase, PhraseEncoder, Word
 from ngramlab.lm.saving import check_form, is_printed, scratch_folder, write_tree
-from ngramlab.lm.token_ids import Sequences, ids_of, split_texts, tokenized, written_tokens
+from ngramlab.lm.token_ids import Sequences, ids_of, tokenized, written_tokens
 from ngramlab.lm.tree import Header, Tree, surprisal
 from ngramlab.native.strings import as_strings
 from ngramlab.plugin.corpus_view import Passages
@@ -43,16 +41,8 @@ from ngramlab.resources import Resources
 from ngramlab.runtime.budget import Budget
 from ngramlab.spec.document import validated
 
-#: One token, or ``ngramlab.START`` or ``ngramlab.END``.
-Word = str | int
-#: Text, which is cut by the model's tokeniser, or its words.
-Phrase = str | Sequence[Word]
-
 #: Other tools take words as they stand between white space.
 _FOREIGN_RULES = {"language": "generic", "tokenizer": "whitespace", "lowercase": False}
-_NOT_A_WORD = "a word must be a string with text, ngramlab.START or ngramlab.END"
-_MARKER = "|".join(MARKERS)
-_ONLY_NOTHING = np.array([NOTHING], np.uint32)
 _LOG10_PER_BIT = -log10(2)
 #: A sample without a limit of its own stops here, as a model may never draw END.
 _LONGEST_SAMPLE = 10_000
@@ -64,7 +54,7 @@ _models_from_files: WeakSet[NgramModel] = WeakSet()
 class NgramModel:
     """An n-gram model to query, from ``ngramlab.train`` or ``ngramlab.load_model``.
 
-    Words are brought into the model's casing. A context is no more than what is given: begin it
+    Words are lower-cased if the model's corpus was. Nothing is put in front of a context: begin it
     with ``ngramlab.START`` for the start of a document. ``<s>`` and ``</s>`` stand for START and
     END too, unless the model has them as words. Any number of threads may share a model.
 
@@ -86,14 +76,13 @@ class NgramModel:
         self._source, self._given_rules = source, dict(rules or {})
         #: The file that the model was opened from or trained into, if any.
         self.file = file and file.resolve()
-        self._encoding, self._file_version = encoding, self.file and _version(self.file)
-        self._remembered: dict[Word, int] = {}
+        self._encoding, self._file_version = encoding, self.file and _file_version(self.file)
         if file:
             _models_from_files.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the file's path, so that processes share it. Without a file, pickle the arrays."""
-        if self.file and self._file_version and self._file_version == _version(self.file):
+        if self.file and self._file_version and self._file_version == _file_version(self.file):
             rules = pickle.dumps(self._given_rules)
             return _reopened, (self.file, self._file_version, rules, self._encoding)
         tree = self.tree
@@ -135,13 +124,11 @@ class NgramModel:
     @cached_property
     def rules(self) -> TextRules:
         """The ``language``, ``tokenizer`` and ``lowercase`` with which text is read."""
-        given = self._given_rules
-        own = {"tokenizer": None} if "language" in given else {}  # A language brings its tokeniser.
-        saved = self.tree.header.rules
+        given, saved = self._given_rules, self.tree.header.rules
+        if "language" in given:  # A language brings its own tokeniser.
+            given = {"tokenizer": None} | given
         try:
-            return validated(
-                TextRules, (completed(saved) if saved else _FOREIGN_RULES) | own | given
-            )
+            return validated(TextRules, (completed(saved) if saved else _FOREIGN_RULES) | given)
         except InputError as error:
             raise InputError(
                 f"text cannot be read as it was for this model: {error.cause}",
@@ -171,14 +158,14 @@ class NgramModel:
 
     def tokenize(self, text: str) -> list[str]:
         """Cut text into words as the training corpus was."""
-        return list(
-            self.rules.normalize(tokenized(self.rules, as_strings([text])).tokens).to_pylist()
-        )
+        tokens = tokenized(self.rules, as_strings([text])).tokens
+        return list(self.rules.normalize(tokens).to_pylist())
 
     def score(self, sentence: Phrase, bos: bool = True, eos: bool = True) -> float:
         """Return the log10 probability of a sentence, as KenLM's method of this name does.
 
-        With ``bos`` it follows START, and with ``eos`` END follows it. This is made for loops.
+        With ``bos`` it follows START, and with ``eos`` END follows it. A call has little overhead,
+        so this suits a loop over many sentences.
         """
         return _LOG10_PER_BIT * self._scorer.bits(self._sentence(sentence, bos, eos))
 
@@ -200,7 +187,7 @@ class NgramModel:
 
         Under a backward model, it is that of its first word before the others.
         """
-        ids, ends = self._phrases(ngrams, "n-gram")
+        ids, ends = self._encoder.phrases(ngrams, "n-gram")
         if not np.diff(ends).all():
             raise InputError(f"n-gram {np.diff(ends).argmin() + 1} has no words")
         stream, at = Sequences.of(ids, ends[:-1], [NOTHING])
@@ -211,7 +198,7 @@ class NgramModel:
 
         The outcomes are the known words, END, and the unknown word as one.
         """
-        ids, ends = self._phrases(contexts, "context")
+        ids, ends = self._encoder.phrases(contexts, "context")
         # Each context gets a word to follow it, which does not matter.
         ids, ends = np.insert(ids, ends[1:], END_ID), ends + np.arange(len(ends))
         stream, at = Sequences.of(ids, ends[:-1], [NOTHING])
@@ -318,62 +305,27 @@ class NgramModel:
     def _scorer(self) -> SentenceScorer:
         return SentenceScorer(self.tree, self.rules)
 
+    @cached_property
+    def _encoder(self) -> PhraseEncoder:
+        return PhraseEncoder(self.tree, self.rules)
+
+    def _copy_into_memory(self) -> None:
+        """Let go of the mapped file, to which the cached helpers refer too."""
+        if isinstance(self._source, Tree):
+            self._source = self._source.copied()
+            vars(self).pop("_scorer", None)
+            vars(self).pop("_encoder", None)
+
     def _sentence(self, sentence: Phrase, bos: bool, eos: bool) -> Array:
         if isinstance(sentence, str):
             return self._scorer.of_text(sentence, bos, eos)
-        ids = self._remembered_ids(sentence)
+        ids = self._encoder.word_ids(sentence)
         if (ids < FIRST_WORD_ID).any():
             raise InputError("a sentence has no START or END", fix="use `bos` and `eos` for them.")
         return self._scorer.of_ids(ids, bos, eos)
 
-    def _phrases(self, phrases: Iterable[Phrase], kind: str) -> tuple[Array, Array]:
-        """Return all the phrases' ids as the model reads them, and the offsets between phrases."""
-        if isinstance(phrases, str):
-            raise InputError(f"this is one text, not a list of {kind}s", fix="write [text].")
-        given: list[Any] = list(phrases)
-        types = set(map(type, given))
-        if not all(issubclass(one, Sized) for one in types):
-            raise InputError(f"each {kind} must be text or a list of words")
-        text_types = {one for one in types if issubclass(one, str)}
-        if given and types == text_types:
-            lists = self._cut(given)
-            ids, ends = self._ids_of_forms(lists.flatten()), np.asarray(lists.offsets)
-        else:
-            given = list(map(self._as_words, given)) if text_types else given
-            ids = self._ids(list(chain.from_iterable(given)))
-            ends = np.cumsum([0, *map(len, given)])
-        if self._is_backward:
-            mirrored = np.repeat(ends[:-1] + ends[1:] - 1, np.diff(ends)) - np.arange(len(ids))
-            ids = _with_markers_exchanged(ids[mirrored])
-        return ids, ends
-
-    def _cut(self, texts: Sequence[str]) -> pa.Array:
-        """Return a list of tokens for each text. ``<s>`` and ``</s>`` stay whole."""
-        parts, offsets = split_texts(as_strings(texts), before=_MARKER, after=_MARKER)
-        is_marker = np.asarray(pc.is_in(parts, as_strings(MARKERS)))
-        # These are the model's own words, so lemmas are not lemmatised again.
-        as_given = self.rules.model_copy(update={"unit": "form"})
-        cut = tokenized(as_given, pc.if_else(is_marker, None, parts))
-        # Put each marker back, as the only token of its part.
-        tokens = pa.concat_arrays([cut.tokens, parts.filter(is_marker)])
-        words, markers = np.split(np.arange(len(tokens)), [len(cut.tokens)])
-        order = np.insert(words, cut.offsets[:-1][is_marker], markers)
-        part_offsets = cut.offsets + np.append(0, np.cumsum(is_marker))
-        return pa.LargeListArray.from_arrays(part_offsets[offsets], tokens.take(order))
-
-    def _ids_of_forms(self, forms: pa.Array) -> Array:
-        """Return each word's id. An unknown word that is spelt like a marker is that marker."""
-        ids = ids_of(self.tree, self.rules, forms)
-        unknown = np.flatnonzero(ids == self.tree.header.unknown)
-        marker = pc.index_in(forms.take(unknown), as_strings(MARKERS))
-        ids[unknown] = np.asarray(marker.fill_null(self.tree.header.unknown))
-        return ids
-
-    def _as_words(self, phrase: Phrase) -> Sequence[Word]:
-        return self._cut([phrase]).flatten().to_pylist() if isinstance(phrase, str) else phrase
-
     def _probability_of_one(self, word: Word, context: Phrase) -> Floats:
-        words = self._as_words(context)
+        words = self._encoder.as_words(context)
         ids = self._history([word, *words] if self._is_backward else [*words, word])
         return self._look_up(ids, np.array([len(ids) - 1]))
 
@@ -385,35 +337,9 @@ class NgramModel:
             )
         return self.tree.look_up(ids, at)[0]
 
-    def _history(self, phrase: Phrase) -> Array:
-        """Return a phrase's ids as the model reads them, after ``NOTHING``."""
-        ids = self._remembered_ids(self._as_words(phrase))
-        ids = _with_markers_exchanged(ids[::-1]) if self._is_backward else ids
-        return np.concatenate([_ONLY_NOTHING, ids])
-
-    def _remembered_ids(self, words: Sequence[Word]) -> Array:
-        """Return the words' ids. They are cached, as queries come in loops."""
-        if not all(isinstance(word, Word) for word in words):
-            raise InputError(_NOT_A_WORD)
-        if new := [word for word in words if word not in self._remembered]:
-            self._remembered.update(zip(new, self._ids(new).tolist(), strict=True))
-        return np.array([*map(self._remembered.get, words)], np.uint32)
-
-    def _ids(self, words: Sequence[Word]) -> Array:
-        given = np.fromiter(words, object, len(words))
-        ids = np.select([given == START, given == END], [START_ID, END_ID], NOTHING)
-        try:
-            forms = pa.array(given[ids == NOTHING].tolist(), pa.large_string())
-        except (pa.ArrowException, UnicodeError):
-            forms = pa.nulls(1)
-        if forms.null_count or pc.any(pc.equal(pc.binary_length(forms), 0)).as_py():
-            raise InputError(_NOT_A_WORD)
-        ids[ids == NOTHING] = found = self._ids_of_forms(forms)
-        unknown = forms.filter(found == self.tree.header.unknown)
-        if len(spaced := unknown.filter(pc.match_substring(unknown, " "))):
-            cause = f"`{spaced[0].as_py()}` is several words, or has spaces around it"
-            raise InputError(cause, fix="cut it with the model's `tokenize`.")
-        return ids.astype(np.uint32)
+    def _history(self, context: Phrase) -> Array:
+        # An empty context is answered without the text rules, whose plugin may be missing.
+        return self._encoder.history(context) if len(context) else NO_HISTORY
 
     def _words(self, ids: Array) -> list[Word]:
         forms = iter(self.tree.vocabulary.forms(ids[ids >= FIRST_WORD_ID]).to_pylist())
@@ -421,18 +347,16 @@ class NgramModel:
         return [last if id_ == END_ID else next(forms) for id_ in ids.tolist()]
 
 
-def _with_markers_exchanged(ids: Array) -> Array:
-    """Exchange START and END, as a backward model starts from a text's end."""
-    return np.where(ids < FIRST_WORD_ID, START_ID + END_ID - ids, ids)
-
-
 def _resources(given: Resources | Mapping[str, Any] | None) -> Resources:
     return given if isinstance(given, Resources) else validated(Resources, given or {})
 
 
-def _version(file: Path) -> tuple[int, int] | None:
-    """Return what tells a file from a later one of the same name, or ``None`` if there is none."""
-    return ((status := file.stat()).st_size, status.st_mtime_ns) if file.is_file() else None
+def _file_version(file: Path) -> tuple[int, int] | None:
+    """Return a file's size and time of change, or ``None`` if there is no such file."""
+    if not file.is_file():
+        return None
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 @lru_cache(maxsize=4)
@@ -446,7 +370,7 @@ def _reopened(file: Path, version: object, rules: bytes, encoding: str | None) -
 
 
 def _load_unchanged(file: Path, version: object, encoding: str | None) -> Tree:
-    if _version(file) != version:
+    if _file_version(file) != version:
         cause = "this file has changed or gone since its model was pickled"
         raise InputError(cause, file=file, fix="open the model with `ngramlab.load_model`.")
     return load_tree(file, memory=int(Resources().memory), encoding=encoding)
@@ -467,7 +391,7 @@ def replacing_model(path: Path) -> Iterator[Path]:
     """
     with replacing(path) as draft:
         yield draft
-        for model in list(_models_from_files) if _MAPPING_LOCKS_FILES else ():
-            if model.file == path.resolve() and isinstance(model._source, Tree):
-                model._source = model._source.copied()
-                vars(model).pop("_scorer", None)
+        if _MAPPING_LOCKS_FILES:
+            for model in list(_models_from_files):
+                if model.file == path.resolve():
+                    model._copy_into_memory()

@@ -12,7 +12,6 @@ import numpy as np
 from ngramlab.errors import InputError
 from ngramlab.io.output import Kind
 from ngramlab.io.sources import Source
-from ngramlab.io.streams import COMPRESSED
 from ngramlab.lazy import Array
 from ngramlab.lm.compact.tree import CompactTree
 from ngramlab.lm.mixture import Mixture
@@ -129,16 +128,3 @@ def _is_model(path: Path) -> bool:
 
 #: What a new model may replace: a model file or ARPA.
 MODEL = Kind("a model", _is_model)
-
-
-def arpa_ending(path: Path) -> str | None:
-    """Return ``.arpa`` or ``.arpa.gz`` if the name calls for one; refuse other compression."""
-    name = path.name.lower()
-    ending = next((end for end in (".arpa", ".arpa.gz") if name.endswith(end)), None)
-    if not ending and name.endswith(COMPRESSED):
-        raise InputError(
-            "a model cannot be written in this compressed form",
-            file=path,
-            fix="end the name in .arpa.gz or .arpa, or for a model file in .model.",
-        )
-    return ending

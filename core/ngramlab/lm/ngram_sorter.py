@@ -94,10 +94,7 @@ class NgramSorter:
                     builder.add(block)
                 last = keys[-1]
                 advance(len(rows))
-        words, places = builder.finish()
-        roots = np.zeros(ids, np.uint64)
-        roots[words] = places + 1
-        return roots
+        return builder.finish_tree()
 
 
 def _blocks(keys: Array, word: Array, numbers: Floats, last: Array) -> Iterator[Contexts]:

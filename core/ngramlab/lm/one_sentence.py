@@ -44,15 +44,14 @@ class _ChunkIds(dict[bytes, bytes]):
         self[chunk] = ids = self._find("\n".join(tokens))[1:-1].tobytes()
         return ids
 
-    def of_any(self, chunks: list[bytes]) -> list[bytes]:
+    def of_all(self, chunks: list[bytes]) -> list[bytes]:
         """Return the chunks' ids, tokenising all new ones at once as a corpus would be."""
         found = {chunk: self.get(chunk) for chunk in chunks}
         new = [chunk for chunk, ids in found.items() if ids is None]
         cut = self._rules.tokenize(as_strings([chunk.decode() for chunk in new]))
         ids = ids_of(self._tree, self._rules, self._rules.units(cut.tokens))
-        learnt = dict(
-            zip(new, map(np.ndarray.tobytes, np.split(ids, cut.offsets[1:])), strict=False)
-        )
+        per_chunk = np.split(ids, cut.offsets[1:])[:-1]
+        learnt = {chunk: own.tobytes() for chunk, own in zip(new, per_chunk, strict=True)}
         if len(self) >= _MOST_CHUNKS:
             self.clear()
         self.update(learnt)
@@ -67,9 +66,9 @@ class SentenceScorer:
         self._is_backward = tree.header.direction == "backward"
         self._needs_documents = rules.active_tokenizer.needs_documents
         self._lower = rules.language.lower if rules.lowercase else str
-        # A tokeniser in a language's place cannot know what that language respells.
-        is_alone = rules.unit == "form" and (rules.as_typed or not rules.tokenizer)
-        cut = rules.active_tokenizer.chunk_cutter() if is_alone else None
+        # The quick cutter neither lemmatises nor, unless it is the language's own, respells.
+        may_cut_chunks = rules.unit == "form" and (rules.as_typed or not rules.tokenizer)
+        cut = rules.active_tokenizer.chunk_cutter() if may_cut_chunks else None
         self._is_tokenized = cut is rules.active_tokenizer.whole_chunk
         self._index = WordIndex(tree.vocabulary, tree.header.unknown)
         self._chunks = _ChunkIds(tree, rules, cut, lambda text: self._index.find(self._lower(text)))
@@ -89,7 +88,7 @@ class SentenceScorer:
         try:
             stream = _JOIN([_SPARE, *map(self._chunks.__getitem__, chunks), _SPARE])
         except KeyError:
-            stream = _JOIN([_SPARE, *self._chunks.of_any(chunks), _SPARE])
+            stream = _JOIN([_SPARE, *self._chunks.of_all(chunks), _SPARE])
         return self._framed(np.frombuffer(stream, _ID), bos, eos)
 
     def of_ids(self, ids: Array, bos: bool, eos: bool) -> Array:

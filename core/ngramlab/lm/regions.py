@@ -26,7 +26,7 @@ from ngramlab.native.strings import as_strings
 from ngramlab.stimuli.bare_words import BareWords
 from ngramlab.stimuli.regions import Regions
 
-#: What an item begins as.
+#: Whether an item's first word is scored as the start of a sentence, or of a document.
 Start = Literal["sentence", "document"]
 #: What word processors and keyboards put for an apostrophe, between letters.
 _APOSTROPHE = r"(?P<before>[\pL\pM])(?P<mark>[’‘ʼ´`′])(?P<after>\pL)"
@@ -153,7 +153,10 @@ def bare_word_bits(tree: Tree, rules: TextRules, bare: BareWords) -> pa.Array:
 def _check_apostrophes(
     tree: Tree, rules: TextRules, texts: pa.Array, error: Callable[[int, str, str], InputError]
 ) -> None:
-    """Find words that a typographic apostrophe cuts apart, where a plain one would not."""
+    """Check for words that a typographic apostrophe cuts apart, where a plain one would not.
+
+    It is an error if the model does not know that apostrophe, and otherwise a warning.
+    """
     suspect = np.flatnonzero(pc.match_substring_regex(texts, _APOSTROPHE).fill_null(False))
     if not len(suspect):
         return
@@ -166,12 +169,13 @@ def _check_apostrophes(
     marks = pc.extract_regex(texts.take(split), _APOSTROPHE).field("mark")
     unseen = split[~tree.known[ids_of(tree, rules, marks)]]
     region = int((unseen if len(unseen) else split)[0])
+    fix = "type the plain apostrophe ' instead"
+    fix += "." if len(unseen) else ", unless the corpus spells these words as you do."
     problem = error(
         region,
         f"the model's tokeniser cuts `{texts[region].as_py()}` at its typographic apostrophe, "
         f"which adds tokens and bits (regions with this: {len(split):,})",
-        "type the plain apostrophe ' instead"
-        + ("." if len(unseen) else ", unless the corpus spells these words as you do."),
+        fix,
     )
     if len(unseen):
         raise problem

@@ -7,10 +7,9 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from ngramlab.errors import Advice, InputError, Setting
 from ngramlab.io.output import STANDARD_OUTPUT
+from ngramlab.io.streams import COMPRESSED
 from ngramlab.lm import model_file
 from ngramlab.lm.compact.tree import CompactTree
 from ngramlab.lm.tree import Tree
@@ -20,22 +19,33 @@ from ngramlab.runtime.budget import Budget
 from ngramlab.runtime.cache import Cache
 
 
-def check_compact(compact: bool | None, arpa: str | None) -> None:
-    """Refuse a compact model whose output is ARPA."""
-    if compact and arpa:
-        raise InputError(
-            "ARPA is text, and has no compact form",
-            fix=Advice("give an output that ends in .model, or leave out {}.", Setting("compact")),
-        )
-
-
-def is_printed(path: Path) -> bool:
+def is_printed(path: Path | None) -> bool:
     return str(path) == STANDARD_OUTPUT
+
+
+def arpa_ending(path: Path) -> str | None:
+    """Return ``.arpa`` or ``.arpa.gz`` if the name calls for one; refuse other compression."""
+    if is_printed(path):
+        return ".arpa"
+    name = path.name.lower()
+    ending = next((end for end in (".arpa", ".arpa.gz") if name.endswith(end)), None)
+    if not ending and name.endswith(COMPRESSED):
+        raise InputError(
+            "a model cannot be written in this compressed form",
+            file=path,
+            fix="end the name in .arpa.gz or .arpa, or for a model file in .model.",
+        )
+    return ending
 
 
 def check_form(path: Path, compact: bool | None) -> str | None:
     """Check a name to save a model under, and return its ARPA ending if it has one."""
-    check_compact(compact, ending := ".arpa" if is_printed(path) else model_file.arpa_ending(path))
+    ending = arpa_ending(path)
+    if compact and ending:
+        raise InputError(
+            "ARPA is text, and has no compact form",
+            fix=Advice("give an output that ends in .model, or leave out {}.", Setting("compact")),
+        )
     return ending
 
 
@@ -77,9 +87,11 @@ def write_tree(
 def _write_model_file(
     tree: Tree, path: Path, compact: bool | None, budget: Budget, scratch: Path
 ) -> None:
-    if compact is not None and tree.form in (Tree.form, CompactTree.form):
+    if compact is None:
+        _write_as_it_is(tree, path)
+    elif tree.form in (Tree.form, CompactTree.form):
         _write_in_form(tree, path, compact, budget, scratch)
-    elif compact is not None:
+    else:  # A mixture, whose parts are converted one by one.
         files = (scratch / f"part-{i}" for i in count())
 
         def converted(part: Tree) -> Tree:
@@ -87,8 +99,6 @@ def _write_model_file(
             return model_file.read(file, verify=False)
 
         _write_as_it_is(tree.with_each_part(converted), path)
-    else:
-        _write_as_it_is(tree, path)
 
 
 def _write_in_form(tree: Tree, path: Path, compact: bool, budget: Budget, scratch: Path) -> None:
@@ -110,12 +120,10 @@ def _write_as_it_is(tree: Tree, path: Path) -> None:
 
 def _write_expanded(tree: Tree, path: Path, budget: Budget) -> None:
     """Write a compact tree's values in the exact form's layout."""
-    roots = np.zeros(len(tree.roots), np.uint64)
     with model_file.writing(path) as model:
-        builder = TreeBuilder(tree.header.order, len(roots), model.add_cells)
+        builder = TreeBuilder(tree.header.order, len(tree.roots), model.add_cells)
         for block in blocks(tree, budget.block_rows):
             builder.add(block)
-        words, places = builder.finish()
-        roots[words] = places + 1
+        roots = builder.finish_tree()
         vectors = roots, tree.unigrams, tree.alone, tree.known
         model.finish(Tree(tree.header, tree.vocabulary, roots[:0], *vectors))

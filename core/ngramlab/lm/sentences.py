@@ -184,5 +184,5 @@ def _ends_sentence(
 
 def _probability(tree: Tree, word: int, contexts: Array) -> Floats:
     """Return the probability of one word after each row of ``contexts``."""
-    queries = np.column_stack([contexts, np.full(len(contexts), word, np.uint32)])
-    return tree.look_up(queries.ravel(), np.arange(1, len(queries) + 1) * queries.shape[1] - 1)[0]
+    ngrams = np.column_stack([contexts, np.full(len(contexts), word, np.uint32)])
+    return tree.ngram_probabilities(ngrams)

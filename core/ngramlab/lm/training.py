@@ -10,13 +10,12 @@ from ngramlab.counts.rows import CountedFolds
 from ngramlab.engine.engine import Engine
 from ngramlab.errors import Advice, DamagedError, InputError, NgramlabError, Setting
 from ngramlab.estimation.table import NgramTable
-from ngramlab.io.output import STANDARD_OUTPUT
 from ngramlab.lm import model_file
 from ngramlab.lm.arpa.write import write_arpa
 from ngramlab.lm.estimates import FittedModel, write_model
 from ngramlab.lm.loading import load_tree
 from ngramlab.lm.model import NgramModel, replacing_model
-from ngramlab.lm.saving import check_compact, write_tree
+from ngramlab.lm.saving import arpa_ending, check_form, is_printed, write_tree
 from ngramlab.lm.size_limits import SizeLimits
 from ngramlab.lm.tree import Tree
 from ngramlab.lm.truncation import check_lost_words
@@ -28,7 +27,7 @@ from ngramlab.runtime.tasks import Job
 
 @dataclass(frozen=True)
 class Training:
-    """What is asked of a model beyond its n-gram settings, and where it goes."""
+    """The options of training other than the n-gram settings: the output, and limits on size."""
 
     #: A model file, an ARPA file or `-`. Without it, the model is kept in memory.
     output: Path | None = None
@@ -42,14 +41,12 @@ class Training:
 
     @property
     def is_printed(self) -> bool:
-        return str(self.output) == STANDARD_OUTPUT
+        return is_printed(self.output)
 
     @property
     def arpa_ending(self) -> str | None:
         """``.arpa`` or ``.arpa.gz`` if the output is ARPA."""
-        if self.output is None:
-            return None
-        return ".arpa" if self.is_printed else model_file.arpa_ending(self.output)
+        return None if self.output is None else arpa_ending(self.output)
 
     def check(self, settings: NgramSettings) -> None:
         """Refuse a model that cannot be made, before the corpus is read."""
@@ -66,8 +63,9 @@ class Training:
                 file=None if self.is_printed else self.output,
                 fix=f"write a model file (a name without .arpa), or {backing_off}",
             )
-        check_compact(self.compact, self.arpa_ending)
-        limits.thresholds(settings.order)
+        if self.output is not None:
+            check_form(self.output, self.compact)
+        limits.thresholds(settings.order)  # It refuses more counts than there are orders.
         if limits.given and not smoother.backs_off:
             raise InputError(
                 f"`{smoother.name}` does not back off, so what is left out would be impossible",
@@ -103,10 +101,7 @@ def train_model(
     output: Path | None,
     folds: int | None = None,
 ) -> tuple[NgramModel, list[str]]:
-    """Train a model that can be queried; return it and any warnings.
-
-    It is trained on the first ``folds`` folds, or on all.
-    """
+    """Call ``train_as_asked`` for an exact model without limits on its size."""
     return train_as_asked(engine, corpus, settings, Training(output, unknown), folds)
 
 
@@ -117,7 +112,7 @@ def train_as_asked(
     asked: Training,
     folds: int | None = None,
 ) -> tuple[NgramModel, list[str]]:
-    """Do as ``train_model``, with all that ``Training`` can ask for."""
+    """Train a model on the first ``folds`` folds, or on all. Return it and any warnings."""
     asked.check_counts(corpus, settings.order)
     ending, reserve = asked.arpa_ending, asked.unknown and settings.smoothing.backs_off
 
@@ -126,21 +121,24 @@ def train_as_asked(
         lost = check_lost_words(job, corpus, table) if asked.keeps_frequent_words else []
         table = table.with_contexts_as_rows(job) if ending else table
         fitted = FittedModel.of(job, corpus, table, settings, asked.limits, reserve)
-        write = _print_arpa if asked.is_printed else _save_arpa if ending else _save_model
-        model = write(job, corpus, fitted, asked)
-        return model, [
-            *lost,
-            *asked.limits.warnings(corpus),
-            *sorted(fitted.fit.estimator.warnings),
-        ]
+        if asked.is_printed:
+            model = _print_arpa(job, corpus, fitted)
+        elif ending:
+            model = _save_arpa(job, corpus, fitted, asked)
+        else:
+            model = _save_model(job, corpus, fitted, asked)
+        of_smoother = sorted(fitted.fit.estimator.warnings)
+        return model, [*lost, *asked.limits.warnings(corpus), *of_smoother]
 
     purpose = ("train", reserve, ending, asked.limits, folds)
     return engine.work_on_counts(corpus, settings, purpose, work)
 
 
 def _save_model(job: Job, corpus: Corpus, fitted: FittedModel, asked: Training) -> NgramModel:
-    with replacing_model(path := asked.output or job.folder / "model") as draft:
-        write_model(job, corpus, fitted, exact := job.folder / "exact" if asked.compact else draft)
+    path = asked.output or job.folder / "model"
+    with replacing_model(path) as draft:
+        exact = job.folder / "exact" if asked.compact else draft
+        write_model(job, corpus, fitted, exact)
         if asked.compact:
             tree = model_file.read(exact, verify=False)
             write_tree(tree, draft, compact=True, budget=job.budget, scratch=job.folder)
@@ -156,7 +154,7 @@ def _save_arpa(job: Job, corpus: Corpus, fitted: FittedModel, asked: Training) -
     return NgramModel(partial(_read_back, path, file_state(path), job.budget.total), file=path)
 
 
-def _print_arpa(job: Job, corpus: Corpus, fitted: FittedModel, _: Training) -> NgramModel:
+def _print_arpa(job: Job, corpus: Corpus, fitted: FittedModel) -> NgramModel:
     """Write ARPA to standard output, and return a model that cannot be queried."""
     sys.stdout.flush()
     try:

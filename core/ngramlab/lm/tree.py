@@ -34,8 +34,11 @@ class Header(Settings):
     direction: Literal["forward", "backward"] = "forward"
 
 
-class Rows(NamedTuple):
-    """The words that some contexts list. Those of context i are ``starts[i] : starts[i + 1]``."""
+class ContextRows(NamedTuple):
+    """The rows of some contexts. A row is a word seen after a context, with its probability.
+
+    Those of context i are ``starts[i] : starts[i + 1]``.
+    """
 
     starts: Array
     word: Array
@@ -45,7 +48,7 @@ class Rows(NamedTuple):
 
 
 class Children(NamedTuple):
-    """The longer contexts that extend some contexts, grouped as in ``Rows``."""
+    """The longer contexts that extend some contexts, grouped as in ``ContextRows``."""
 
     starts: Array
     #: The word that each has in front.
@@ -53,8 +56,8 @@ class Children(NamedTuple):
     node: Array
 
 
-#: What stands above the contexts of one word: a single parent without rows.
-NO_ROWS = Rows(np.zeros(2, np.int64), np.empty(0, np.uint32), np.empty(0), np.ones(1))
+#: The parent of all one-word contexts, which is the empty context. It has no rows.
+NO_ROWS = ContextRows(np.zeros(2, np.int64), np.empty(0, np.uint32), np.empty(0), np.ones(1))
 _VECTORS = ("cells", "roots", "unigrams", "alone", "known")
 _WORDS = ("offsets", "text", "ids")
 
@@ -141,6 +144,12 @@ class Tree:
         cells.look_up(*self._model, ids, at, *self._workspace(), probability, matched)  # type: ignore[call-arg]
         return probability, matched
 
+    def ngram_probabilities(self, ngrams: Array) -> Floats:
+        """Return the probability of each row's last id, with only the row's others as context."""
+        queries = np.column_stack([np.full(len(ngrams), cells.NOTHING, np.uint32), ngrams])
+        at = np.arange(1, len(queries) + 1) * queries.shape[1] - 1
+        return self.look_up(queries.ravel(), at)[0]
+
     def sequence_scorer(self) -> Callable[[Array], float]:
         """Return a function that sums the bits of all ids but the first, with little overhead."""
         return partial(cells.sequence_bits, *self._model, self.header.order)  # type: ignore[call-arg]
@@ -171,18 +180,24 @@ class Tree:
         return nodes.view(np.int64)
 
     def sizes(self, length: int, nodes: Array) -> Array:
-        """Return for nodes of one length at most how many rows, and children, each has."""
+        """Return two rows: upper bounds on each node's number of rows, and of children.
+
+        ``length`` is the number of words in the nodes' contexts.
+        """
         children = self.cells[nodes + 1] if length < self.header.order - 1 else nodes * 0
         return np.array([self.cells[nodes] & self._mask, children], np.int64)
 
-    def rows(self, length: int, nodes: Array, above: Rows, parent: Array) -> Rows:
-        """Return the rows of nodes of one length. Node i extends context ``parent[i]`` above."""
-        tables = nodes + 1 + (length < self.header.order - 1)
+    def rows(self, length: int, nodes: Array, above: ContextRows, parent: Array) -> ContextRows:
+        """Return the rows of nodes whose contexts have this length.
+
+        ``above`` has the rows of their parents, and ``parent[i]`` is the index of node i's there.
+        """
+        tables = nodes + (2 if length < self.header.order - 1 else 1)
         starts, entries = self._entries(tables, self.sizes(length, nodes)[0])
         numbers = ((some & ~self._mask).view(np.float64) for some in (entries, self.cells[nodes]))
-        return Rows(starts, (entries & self._mask).astype(np.uint32), *numbers)
+        return ContextRows(starts, (entries & self._mask).astype(np.uint32), *numbers)
 
-    def children(self, length: int, nodes: Array, above: Rows, parent: Array) -> Children:
+    def children(self, length: int, nodes: Array, above: ContextRows, parent: Array) -> Children:
         """Return the children of nodes that are not of the longest contexts. See ``rows``."""
         row_slots, child_slots = self.sizes(length, nodes)
         starts, entries = self._entries(nodes + 2 + row_slots, child_slots)
@@ -194,7 +209,10 @@ class Tree:
         return np.uint64((1 << self._bits) - 1)
 
     def _entries(self, tables: Array, slots: Array) -> tuple[Array, Array]:
-        """Return the filled cells of some hash tables, after where each table's cells start."""
+        """Return the filled cells of some hash tables as ``starts`` and ``entries``.
+
+        Those of table i are ``entries[starts[i] : starts[i + 1]]``.
+        """
         edges = np.append(0, np.cumsum(slots))
         entries = self.cells[np.repeat(tables - edges[:-1], slots) + np.arange(edges[-1])]
         filled = entries != 0
@@ -204,7 +222,7 @@ class Tree:
 def surprisal(probability: Floats) -> Floats:
     """Return bits: infinite for a probability of 0, and never -0.
 
-    Unlike ``model.arithmetic.surprisal`` it keeps NaN, which marks a context that was never seen.
+    Unlike the ``surprisal`` of ``estimation`` it keeps NaN, which marks an unseen context.
     """
     with np.errstate(divide="ignore"):
         logs = np.log2(probability)

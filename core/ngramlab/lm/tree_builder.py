@@ -36,6 +36,7 @@ class TreeBuilder:
 
     def __init__(self, order: int, ids: int, write: Callable[[Array], object]) -> None:
         self._order, self._bits, self._write = order, cells.low_bits(ids), write
+        self._ids = ids
         self._open: list[Contexts] = []
         self._roots = [(np.empty((0, 1), np.uint32), np.empty(0, np.int64))]
         self._written = 0
@@ -52,17 +53,23 @@ class TreeBuilder:
         words, places = map(np.concatenate, zip(*self._roots, strict=True))
         return words[:, 0], places
 
+    def finish_tree(self) -> Array:
+        """Finish a tree that this builder has written alone, and return its ``Tree.roots``."""
+        words, places = self.finish()
+        roots = np.zeros(self._ids, np.uint64)
+        roots[words] = places + 1  # The file's first cell comes before the builder's.
+        return roots
+
     def _close(self) -> None:
         """Write the nodes of the innermost open block, whose children are all written."""
         block, bits = self._open.pop(), self._bits
-        head = 1 + (block.contexts.shape[1] < self._order - 1)
+        # The longest contexts have no children, and so no cell for their number.
+        head = 2 if block.contexts.shape[1] < self._order - 1 else 1
         child_counts = np.zeros(len(block.contexts), np.int64)
         for children, _ in block.children:
             _count_children(block.contexts, children, child_counts)
-        row_slots, child_slots = (
-            cells.slots_for(np.diff(block.starts)),
-            cells.slots_for(child_counts),
-        )
+        row_slots = cells.slots_for(np.diff(block.starts))
+        child_slots = cells.slots_for(child_counts)
         sizes = head + row_slots + child_slots
         nodes = np.cumsum(sizes) - sizes
         new_cells = np.zeros(sizes.sum(), np.uint64)
@@ -72,9 +79,8 @@ class TreeBuilder:
         places = nodes + self._written
         if block.children:
             words = np.concatenate([children[:, -1] for children, _ in block.children])
-            distance = np.repeat(places, child_counts) - np.concatenate(
-                [p for _, p in block.children]
-            )
+            child_places = np.concatenate([some for _, some in block.children])
+            distance = np.repeat(places, child_counts) - child_places
             links = distance.astype(np.uint64) << np.uint64(bits) | words
             new_cells[nodes + 1] = child_slots
             starts = np.append(0, np.cumsum(child_counts))

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ngramlab.lazy import Array
-from ngramlab.lm.tree import NO_ROWS, Rows, Tree
+from ngramlab.lm.tree import NO_ROWS, ContextRows, Tree
 from ngramlab.lm.tree_builder import Contexts
 
 
@@ -24,7 +24,9 @@ def portions(sizes: Array, most: int) -> Iterator[slice]:
 def blocks(tree: Tree, block_rows: int) -> Iterator[Contexts]:
     """Yield all contexts with their rows, in the order that ``TreeBuilder`` takes."""
 
-    def below(contexts: Array, nodes: Array, above: Rows, parents: Array) -> Iterator[Contexts]:
+    def below(
+        contexts: Array, nodes: Array, above: ContextRows, parents: Array
+    ) -> Iterator[Contexts]:
         length = contexts.shape[1]
         for some in portions(tree.sizes(length, nodes).sum(axis=0) + 1, block_rows):
             rows = tree.rows(length, nodes[some], above, parents[some])

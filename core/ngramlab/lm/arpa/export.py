@@ -16,10 +16,9 @@ import pyarrow as pa
 from ngramlab import progress
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
 from ngramlab.errors import InputError
-from ngramlab.lazy import Array, Floats
+from ngramlab.lazy import Array
 from ngramlab.lm.arpa import SIGNATURE, UNKNOWN
 from ngramlab.lm.arpa.lines import Lines, Printer, check_words, costs
-from ngramlab.lm.cells import NOTHING
 from ngramlab.lm.estimates import drain
 from ngramlab.lm.ngram_sorter import sorted_rows
 from ngramlab.lm.tree import Tree
@@ -79,6 +78,7 @@ class _Sections:
             self._keep(ngrams, np.ones(len(own), np.int64))
 
     def _keep(self, ngrams: Array, values: Array) -> None:
+        """Hold n-grams of one length until their section is written."""
         if ngrams.shape[1] == 1:
             self._word_backoffs[ngrams[:, 0]] += values // 2
         elif len(ngrams):
@@ -86,23 +86,16 @@ class _Sections:
 
     def write_sorted(self, length: int) -> None:
         """Write a section between the first and the last, once all longer ones are written."""
-        layout, prefix = (
-            KeyLayout(length, len(self._tree.roots)),
-            self._scratch / f"sorted-{length}",
-        )
+        layout = KeyLayout(length, len(self._tree.roots))
+        prefix = self._scratch / f"sorted-{length}"
         for rows in sorted_rows(self._sorters[length], prefix, layout, self._budget, None):
             ngrams, value = np.stack(layout.unpack(rows), axis=1), rows[:, -1].astype(np.int64)
             # A context that the tree does not list gets a line, and so its own context needs one.
             unlisted = ngrams[value & 1 == 0, 1:]
             self._keep(unlisted, np.zeros(len(unlisted), np.int64))
             contexts, word = np.ascontiguousarray(ngrams[:, 1:]), ngrams[:, 0].copy()
-            cost = costs(self._probability(ngrams))
+            cost = costs(self._tree.ngram_probabilities(ngrams[:, ::-1]))
             self._lines[length].add(contexts, np.arange(len(word)), word, cost, value >> 1)
-
-    def _probability(self, ngrams: Array) -> Floats:
-        queries = np.column_stack([np.full(len(ngrams), NOTHING, np.uint32), ngrams[:, ::-1]])
-        at = np.arange(1, len(queries) + 1) * queries.shape[1] - 1
-        return self._tree.look_up(queries.ravel(), at)[0]
 
     def write_words(self) -> None:
         """Write the section of single words."""
@@ -115,9 +108,8 @@ class _Sections:
         is_listed[unknown] |= probability[unknown] > 0
         # Words that are only contexts come after the unknown word, which tells our reader so.
         ids = np.flatnonzero(is_listed)
-        ids = ids[
-            np.argsort(np.select([is_outcome[ids], ids == unknown], [0, 1], 2), kind="stable")
-        ]
+        group = np.select([is_outcome[ids], ids == unknown], [0, 1], 2)
+        ids = ids[np.argsort(group, kind="stable")]
         no_context = np.empty((1, 0), np.uint32), np.zeros(len(ids), np.intp)
         numbers = costs(probability[ids]), self._word_backoffs[ids]
         self._lines[1].add(*no_context, ids.astype(np.uint32), *numbers)
@@ -137,8 +129,10 @@ def _signature(tree: Tree) -> str:
     about = tree.header.model_dump(include={"rules", "smoothing"})
     if tree.header.direction == "backward":
         about["direction"] = "backward"
-    are_alone = tree.has_frequencies and np.allclose(tree.unigrams, tree.alone, rtol=1e-9, atol=0)
-    return SIGNATURE + json.dumps(about | {"backs_off_to_frequencies": bool(are_alone)})
+    are_frequencies = tree.has_frequencies and np.allclose(
+        tree.unigrams, tree.alone, rtol=1e-9, atol=0
+    )
+    return SIGNATURE + json.dumps(about | {"backs_off_to_frequencies": bool(are_frequencies)})
 
 
 def export_arpa(
@@ -150,10 +144,8 @@ def export_arpa(
             "this model does not back off, and so has no ARPA form", fix=_AS_MODEL_FILE
         )
     check_words(tree.vocabulary.words.filter(tree.vocabulary.ids != tree.header.unknown))
-    printer, order = (
-        Printer.of(scratch / "spelling", _spellings(tree), compressed),
-        tree.header.order,
-    )
+    printer = Printer.of(scratch / "spelling", _spellings(tree), compressed)
+    order = tree.header.order
     with ExitStack() as stack, progress.stage("Writing ARPA", max(order - 1, 1)) as advance:
         lines = {
             n: stack.enter_context(printer.lines(scratch / f"section-{n}"))

@@ -43,7 +43,7 @@ _ENCODING_FIX = (
 )
 
 
-class _Lines(NamedTuple):
+class _Ngrams(NamedTuple):
     """N-grams of one length. ``ids`` has a row of words for each, in the order of the file."""
 
     ids: Array
@@ -59,7 +59,7 @@ class _Parser:
         #: The declared number of n-grams of each length.
         self.sizes: list[int] = []
         #: The settings that a file of ours records.
-        self.about: dict[str, Any] = {}
+        self.settings: dict[str, Any] = {}
 
     def __iter__(self) -> Iterator[tuple[int, Rows]]:
         """Yield runs of n-gram lines, each with the length of its n-grams."""
@@ -94,7 +94,10 @@ class _Parser:
         raise InputError("the file stops before `\\end\\`", file=self._source, fix=_MAKE_AGAIN)
 
     def _runs(self) -> Iterator[tuple[str, Rows]]:
-        """Yield each line that begins with a backslash, with its text, and the lines between."""
+        """Cut the file at its titles, which are the lines that begin with a backslash.
+
+        Yield each title with its row, and each run of rows between titles with an empty string.
+        """
         for block in self._blocks():
             rows = Rows.of(block, "\t ", runs=True)
             titles = np.flatnonzero(rows.initials() == ord("\\"))
@@ -118,7 +121,7 @@ class _Parser:
         for row in np.flatnonzero(pc.starts_with(lines, SIGNATURE + "{")).tolist():
             try:
                 about = json.loads(lines[row].as_py().removeprefix(SIGNATURE))
-                self.about = Header(order=1, unknown=0, **about).model_dump(include=set(about))
+                self.settings = Header(order=1, unknown=0, **about).model_dump(include=set(about))
             except (ValueError, TypeError):
                 raise rows.error(
                     row, "this record of the settings is damaged", _MAKE_AGAIN
@@ -144,9 +147,10 @@ def _powers(rows: Rows, column: int, what: str, largest: float) -> Floats:
     return np.where(logs > LOG_ZERO, 10.0**logs, 0)
 
 
-def _parse(rows: Rows, length: int, words: Interner) -> _Lines:
+def _parse(rows: Rows, length: int, words: Interner) -> _Ngrams:
     """Read lines of one section. The 1-grams' words are added to ``words``."""
-    is_whole = (rows.widths == length + 1) | (weighted := rows.widths == length + 2)
+    weighted = rows.widths == length + 2
+    is_whole = weighted | (rows.widths == length + 1)
     expected = f"a probability, {counted(length, 'word')} and perhaps a back-off weight"
     rows.check(is_whole, f"expected {expected}")
     probability = np.minimum(_powers(rows, 0, "probability", _ROUNDING), 1)
@@ -157,7 +161,7 @@ def _parse(rows: Rows, length: int, words: Interner) -> _Lines:
     if length > 1:
         are_listed = np.asarray((ids < listed).all(axis=1))
         rows.check(are_listed, "a word of this line is not among the 1-grams")
-    return _Lines(ids, probability, backoff)
+    return _Ngrams(ids, probability, backoff)
 
 
 def read_arpa(
@@ -166,33 +170,34 @@ def read_arpa(
     """Write an ARPA file's model as an exact model file at ``path``."""
     words, parser = Interner(), _Parser(source, encoding)
     words.number(as_strings([*MARKERS, *UNKNOWN]))
-    first_word, sorter, singles = len(words), None, list[_Lines]()
+    first_word, sorter, singles = len(words), None, list[_Ngrams]()
     for length, rows in parser:
         if sorter is None:
             budget.check_vocabulary(parser.sizes[0])
             sorter = NgramSorter(len(parser.sizes), first_word + parser.sizes[0], budget, scratch)
-        sorter.add(*(lines := _parse(rows, length, words)))
+        ngrams = _parse(rows, length, words)
+        sorter.add(*ngrams)
         if length == 1:
-            singles.append(lines)
-    listed = np.concatenate([np.empty(0, np.uint32), *(lines.ids[:, 0] for lines in singles)])
+            singles.append(ngrams)
+    listed = np.concatenate([np.empty(0, np.uint32), *(some.ids[:, 0] for some in singles)])
     _check_markers(source, listed, len(parser.sizes))
     assert sorter is not None
     if (times := np.bincount(listed)).max() > 1:
         raise _listed_twice(parser, words, [int(times.argmax())])
     unigrams = np.zeros(len(words))
-    unigrams[listed] = np.concatenate([lines.probability for lines in singles])
+    unigrams[listed] = np.concatenate([some.probability for some in singles])
     unigrams[START_ID] = 0
     unknown = FIRST_WORD_ID + int(unigrams[FIRST_WORD_ID:first_word].argmax())
     known = unigrams > 0
     known[FIRST_WORD_ID:first_word] = False
-    if parser.about:  # Our own files list the words that are only contexts last.
+    if parser.settings:  # Our own files list the words that are only contexts last.
         known[listed[np.cumsum(listed == unknown) > 0]] = False
     with model_file.writing(path) as model:
         try:
             roots = sorter.build(model.add_cells, len(words))
         except RepeatedError as repeated:
             raise _listed_twice(parser, words, *repeated.args) from None
-        header = Header(order=len(parser.sizes), unknown=unknown, **parser.about)
+        header = Header(order=len(parser.sizes), unknown=unknown, **parser.settings)
         vocabulary = _vocabulary(words.strings()[first_word:], first_word)
         model.finish(Tree(header, vocabulary, roots[:0], roots, unigrams, unigrams, known))
 

@@ -35,7 +35,7 @@ PROBABILITY, BACKOFF = range(2)
 #: A table has a bucket for every 4 to 8 entries.
 _BUCKET_LOAD_BITS = 3
 #: A table: its address, its number of entries, and the bits of a key and of a value.
-Table = tuple[int, int, int, int]
+TableShape = tuple[int, int, int, int]
 
 # The columns of ``look_up``'s scratch array, which has a row for each word of a batch. ``_ACTIVE``
 # lists the rows that are still being searched. A search of a table has the columns after those.
@@ -99,7 +99,7 @@ def _gamma(data: Array, at: int) -> tuple[int, int]:
 @kernel
 def _read_node(
     data: Array, at: int, is_longest: bool, parent_rows: int, word_bits: int
-) -> tuple[int, bool, Table, Table]:
+) -> tuple[int, bool, TableShape, TableShape]:
     """Return a node's back-off code, whether its rows go by rank, and its two tables."""
     head = _field(data, at, CODE_BITS + 2)
     if head >> CODE_BITS + 1:
@@ -135,7 +135,9 @@ def _bucket(data: Array, at: int, entries: int, low: int, bucket: int) -> tuple[
 
 
 @kernel
-def _start_search(data: Array, work: Array, k: int, search: int, table: Table, key: int) -> None:
+def _start_search(
+    data: Array, work: Array, k: int, search: int, table: TableShape, key: int
+) -> None:
     """Record what word k of the batch looks for in a table, and prefetch its bucket's start."""
     at, entries, key_bits, value_bits = table
     entries *= (key >= 0) & (key >> key_bits == 0)
@@ -294,10 +296,8 @@ def unpack(
             data, nodes[i], is_longest, parent_rows[i], word_bits
         )
         top, entries, key_bits, value_bits = children if wants_children else rows
-        low, bottom = (
-            bucket_bits(entries, key_bits),
-            top - table_bits(entries, key_bits, value_bits),
-        )
+        low = bucket_bits(entries, key_bits)
+        bottom = top - table_bits(entries, key_bits, value_bits)
         at = top - ((1 << low) - 1) * bit_length(entries)
         for bucket in range(1 << low):
             first, stop = _bucket(data, top, entries, low, bucket)

@@ -10,14 +10,18 @@ import numpy as np
 from ngramlab.lazy import Array, Floats
 from ngramlab.lm.cells import total_bits
 from ngramlab.lm.compact import layout
-from ngramlab.lm.tree import Children, Header, Rows, Tree
+from ngramlab.lm.tree import Children, ContextRows, Header, Tree
 from ngramlab.native.compiling import kernel, read_only
 
 _NO_PATHS = np.empty((0, 0), np.int64)
 #: The arrays that are saved in a narrower type, with the type that they have in use.
-_WIDE = {"roots": np.int64, "offsets": np.int64} | dict.fromkeys(
-    ("unigrams", "alone", "codebooks"), np.float64
-)
+_WIDE: dict[str, type] = {
+    "roots": np.int64,
+    "offsets": np.int64,
+    "unigrams": np.float64,
+    "alone": np.float64,
+    "codebooks": np.float64,
+}
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ class CompactTree(Tree):
         return layout.sizes(self._model[0], nodes, length == self.header.order - 1)
 
     def _unpack(
-        self, length: int, nodes: Array, above: Rows, parent: Array, *, children: bool
+        self, length: int, nodes: Array, above: ContextRows, parent: Array, *, children: bool
     ) -> tuple[Array, ...]:
         """Return where each node's entries start, and then what ``layout.unpack`` does."""
         starts = np.append(0, np.cumsum(self.sizes(length, nodes)[int(children)]))
@@ -87,7 +91,7 @@ class CompactTree(Tree):
             self._model[0], nodes, is_longest, parent_rows, word_bits, children, starts[-1]
         )
 
-    def rows(self, length: int, nodes: Array, above: Rows, parent: Array) -> Rows:
+    def rows(self, length: int, nodes: Array, above: ContextRows, parent: Array) -> ContextRows:
         starts, codes, by_rank, word, code = self._unpack(
             length, nodes, above, parent, children=False
         )
@@ -99,9 +103,9 @@ class CompactTree(Tree):
         in_parent = above.probability[word[implied]]
         probability[implied] = 1 - backoff[node[implied]] * (1 - in_parent)
         word[ranked] = above.word[word[ranked]]
-        return Rows(starts, word.astype(np.uint32), probability, backoff)
+        return ContextRows(starts, word.astype(np.uint32), probability, backoff)
 
-    def children(self, length: int, nodes: Array, above: Rows, parent: Array) -> Children:
+    def children(self, length: int, nodes: Array, above: ContextRows, parent: Array) -> Children:
         starts, _, _, word, node = self._unpack(length, nodes, above, parent, children=True)
         return Children(starts, word.astype(np.uint32), node)
 

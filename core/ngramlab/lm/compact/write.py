@@ -28,7 +28,7 @@ from ngramlab.lm.tree import Tree
 from ngramlab.native.compiling import kernel, read_only
 from ngramlab.runtime.budget import Budget
 
-#: The roots are dealt into so many parts. It is fixed, so that the file does not depend on workers.
+#: The roots are divided into this many parts, so that the file is the same with any workers.
 _PARTS = 16
 #: The encoder hands over its output whenever it has this many cells.
 _FLUSH_CELLS = 1 << 20
@@ -216,10 +216,8 @@ def _quantise_node(
     if is_inner:
         _arrange(tables, t, rows, key_bits, buckets)
         for i in range(rows):
-            row_word, coded = (
-                tables[t, i, _ROW_WORD],
-                values[depth, PROBABILITY, tables[t, i, _VALUE]],
-            )
+            row_word = tables[t, i, _ROW_WORD]
+            coded = values[depth, PROBABILITY, tables[t, i, _VALUE]]
             listed[depth, row_word, _LISTED_BY] = node
             listed[depth, row_word, _RANK] = tables[t, i, _INDEX]
             listed[depth, row_word, _DECODED] = implied if is_implied else coded
