@@ -10,7 +10,7 @@ from ngramlab import progress
 from ngramlab.errors import InputError
 from ngramlab.io.decoding import OFFICE_MARKS, read_utf8
 from ngramlab.io.memory import check_fits, read_whole
-from ngramlab.io.names import is_hidden
+from ngramlab.io.names import is_hidden, natural_key
 from ngramlab.io.sources import Source, find_sources
 from ngramlab.io.tables.header import HeaderHints
 from ngramlab.io.tables.json_lines import is_json, parse_json_lines
@@ -89,9 +89,10 @@ def is_text(source: Source) -> bool:
 
 
 def _parquet_files(folder: Path) -> list[Path]:
+    """List the parts of a data set in the order of its rows: part 2 before part 10."""
     found = [file for file in folder.rglob("*.parquet") if file.is_file()]
     shown = [file for file in found if not any(map(is_hidden, file.relative_to(folder).parts))]
-    return sorted(shown)
+    return sorted(shown, key=lambda file: natural_key(file.as_posix()))
 
 
 def _read_parquet(source: Path | pa.BufferReader, file: str) -> Table:

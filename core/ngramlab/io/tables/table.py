@@ -61,9 +61,18 @@ class Table:
         return list(self.arrow.column_names)
 
     def find(self, names: Iterable[str]) -> str | None:
-        """Return the header's spelling of the first of these names that it has."""
-        own = {name_key(name): name for name in self.names}
-        return next((own[name_key(name)] for name in names if name_key(name) in own), None)
+        """Return the header's spelling of the first of these names that it has.
+
+        As in ``index``, a column that is spelt exactly so comes before one that is only similar.
+        """
+        exact = set(self.names)
+        similar = {name_key(name): name for name in self.names}
+        for name in names:
+            if name in exact:
+                return name
+            if name_key(name) in similar:
+                return similar[name_key(name)]
+        return None
 
     def text_columns(self) -> list[int]:
         """Return the positions, counted from 1, of the columns that hold mainly text."""

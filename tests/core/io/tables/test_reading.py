@@ -156,6 +156,18 @@ def test_columns_in_the_names_of_a_data_sets_folders(read):
     assert table.text("size").to_pylist() == ["half"]
 
 
+def test_the_parts_of_a_data_set_are_read_in_the_order_of_their_numbers(read):
+    parts = {f"part.{n}.parquet": parquet([("a", n, 0.5)]) for n in range(12)}
+    assert read(parts, "set").numbers("count").tolist() == list(range(12))
+
+
+@pytest.mark.parametrize("header", ["log.freq,Log_Freq", "Log_Freq,log.freq"])
+def test_of_two_similar_columns_the_one_spelt_as_asked_is_found(read, header):
+    table = read(f"{header}\n1,2\n")
+    assert table.find(["log.freq"]) == "log.freq"
+    assert table.find(["absent", "Log_Freq"]) == "Log_Freq"
+
+
 def use(path):
     with suppress(InputError):
         table = read_table(path, header=None)
