@@ -17,6 +17,8 @@ from ngramlab.native.strings import as_strings, buffers
 MAX_EXCEL_ROWS = 1_048_576
 MAX_EXCEL_COLUMNS = 16_384
 MAX_EXCEL_CHARACTERS = 32_767
+#: Excel rounds a number to 15 digits, so a longer whole number, such as an id, is written as text.
+_MAX_EXCEL_INTEGER = 10**15 - 1
 _BATCH_ROWS = 1 << 18
 
 
@@ -182,12 +184,20 @@ def _write_xlsx(path: Path, batches: pa.RecordBatchReader) -> None:
         sheet.freeze_panes(1, 0)
         for row, values in enumerate(_rows(batches.schema.names, held)):
             for column, value in enumerate(values):
-                if isinstance(value, bool):
-                    sheet.write_boolean(row, column, value)
-                elif isinstance(value, int | float) and math.isfinite(value):
-                    sheet.write_number(row, column, value + 0)
-                elif value is not None and not (isinstance(value, float) and math.isnan(value)):
-                    _write_text(sheet, row, column, str(value))
+                _write_cell(sheet, row, column, value)
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, int) and abs(value) <= _MAX_EXCEL_INTEGER:
+        sheet.write_number(row, column, value)
+    elif isinstance(value, float) and math.isfinite(value):
+        sheet.write_number(row, column, value + 0.0)  # Adding 0.0 turns -0.0 into 0.0.
+    else:
+        _write_text(sheet, row, column, str(value))
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:

@@ -65,6 +65,13 @@ def test_spreadsheets_get_no_formula(tmp_path):
     assert [(cell.value, cell.data_type) for cell in cells[:2]] == [("=word", "s"), ("=1+1", "s")]
 
 
+def test_a_workbook_keeps_every_digit_of_a_long_id(tmp_path):
+    ids = [999_999_999_999_999, 1_234_567_890_123_456_789, -(2**53) - 1]
+    write_table(tmp_path / "t.xlsx", pa.table({"id": ids}))
+    cells = openpyxl.load_workbook(tmp_path / "t.xlsx").active["A"][1:]
+    assert [cell.value for cell in cells] == [ids[0], str(ids[1]), str(ids[2])]
+
+
 @pytest.mark.parametrize(
     ("name", "words", "cause"),
     [
