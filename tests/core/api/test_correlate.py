@@ -55,6 +55,13 @@ def test_a_users_columns_keep_their_names():
     assert "context" not in said
 
 
+def test_rows_can_be_chosen_by_a_number():
+    table = {name: column * 2 for name, column in TABLE.items()} | {"list": [1] * 5 + [2] * 5}
+    columns = {"outcome": "length", "baseline": "freq", "predictor": "gpt2", "negate": "freq"}
+    found = ngramlab.correlate(table, **columns, where={"list": 2}, replications=0)
+    assert found["words"].to_pylist() == [5, 5]
+
+
 def test_groups_of_rows_are_corpora_and_no_rival_models():
     table = {name: column * 2 for name, column in TABLE.items()}
     table["language"] = ["de"] * 5 + ["en"] * 5

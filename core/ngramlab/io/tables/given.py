@@ -52,7 +52,7 @@ def _rows_where(table: Table, where: Mapping[str, str]) -> Table:
     """Keep the rows that have these values in these columns, with their lines."""
     rows = np.arange(len(table))
     for column, given in where.items():
-        cells, value = table.text(column).take(rows), given
+        cells, value = table.text(column).take(rows), str(given)
         if value.lower() in ("true", "false"):  # R, pandas and Parquet each have their own case.
             cells, value = pc.ascii_lower(cells), value.lower()
         rows = rows[np.asarray(pc.equal(cells, value).fill_null(False))]
