@@ -19,7 +19,7 @@ from ngramlab.corpus.text_rules import TextRules
 from ngramlab.engine.engine import Engine
 from ngramlab.plugin.registry import installed
 from ngramlab.spec.corpus import CorpusSpec
-from ngramlab_plugins.readers.documents import tei, xml_stream
+from ngramlab_plugins.readers.documents import tei_file, xml_stream
 
 
 def saved(path, text):
@@ -106,13 +106,18 @@ WITH_FIELDS = {
 }
 
 
-@pytest.mark.parametrize("reader", WITH_FIELDS)
-def test_each_document_comes_with_the_fields_asked_for(tmp_path, reader):
-    path = tmp_path / "corpus"
+def corpus_with_fields(folder, reader):
+    path = folder / "corpus"
     if reader == "parquet":
         pq.write_table(pa.Table.from_pylist(RECORDS), path)
     else:
         saved(path, WITH_FIELDS[reader])
+    return path
+
+
+@pytest.mark.parametrize("reader", WITH_FIELDS)
+def test_each_document_comes_with_the_fields_asked_for(tmp_path, reader):
+    path = corpus_with_fields(tmp_path, reader)
     found = [(text, *own) for text, _, *own in documents(reader, path, ["genre", "year"])]
     assert found == [("a", "Dráma", "1850"), ("b", None, "1900"), ("c", "prose", None)]
 
@@ -120,6 +125,17 @@ def test_each_document_comes_with_the_fields_asked_for(tmp_path, reader):
     assert [(text, year) for text, _, year in chosen if text] == [("b", "1900")]
     with pytest.raises(ngramlab.InputError, match=r"(?s)`gendre`.*did you mean `genre`"):
         documents(reader, path, ["gendre"])
+
+
+@pytest.mark.parametrize("reader", WITH_FIELDS)
+def test_documents_that_where_leaves_out_keep_their_places(tmp_path, reader):
+    path = corpus_with_fields(tmp_path, reader)
+    settings = {"type": reader, "where": {"year": 1900}}
+    assert [text for text, _ in documents(settings, path)] == ["", "b", ""]
+
+    [source] = ngramlab.find_sources([path])
+    selecting = ngramlab.Reader.model_validate(settings).settle([source])
+    assert sum(batch.unselected for batch in selecting.read(ngramlab.Piece(source))) == 2
 
 
 @pytest.mark.parametrize("where", [{}, {"year": 1900}])
@@ -131,7 +147,7 @@ def test_plain_text_has_no_fields(tmp_path, where):
 @pytest.fixture(params=["whole", "in parts"])
 def parts(request, monkeypatch):
     if request.param == "in parts":
-        monkeypatch.setattr(tei, "_PART_BYTES", 1)
+        monkeypatch.setattr(tei_file, "_PART_BYTES", 1)
         monkeypatch.setattr(xml_stream, "_BLOCK_BYTES", 24)
 
 

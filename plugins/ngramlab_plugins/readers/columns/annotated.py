@@ -52,8 +52,11 @@ class AnnotatedReader(TaggedReader, ColumnReader):
             return self.ids_in(next(self.rows(line)).rest(0))
 
         if self.needed_fields:
-            return DocumentTracker(self, False, not self.where, lambda: as_strings([None]))
-        return DocumentTracker(self, piece.start > 0, True, first_id)
+            # The piece starts between two documents, so none is open.
+            return DocumentTracker(
+                self, begun=False, chosen=not self.where, open_id=lambda: as_strings([None])
+            )
+        return DocumentTracker(self, begun=piece.start > 0, chosen=True, open_id=first_id)
 
 
 def _last_line_before(piece: ngramlab.Piece, line: str) -> ngramlab.Piece | None:

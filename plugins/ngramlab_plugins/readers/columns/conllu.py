@@ -66,21 +66,22 @@ class Conllu(AnnotatedReader):
         for rows in self.rows(piece):
             is_comment = rows.initials() == ord("#")
             lines = rows[~is_comment]
-            kinds = _Lines.of(lines)
+            kinds = _LineKinds.of(lines)
             tokens = lines[self._are_tokens(kinds)]
-            remarks = rows[is_comment]
-            comments = pa.concat_arrays([waiting, remarks.rest(0)])
-            places = np.searchsorted(tokens.lines, remarks.lines)
+            comment_rows = rows[is_comment]
+            comments = pa.concat_arrays([waiting, comment_rows.rest(0)])
+            places = np.searchsorted(tokens.lines, comment_rows.lines)
             places = np.r_[np.zeros(len(waiting), np.int64), places]
             if at_top:
-                _refuse_other_columns(remarks)
+                _refuse_other_columns(comment_rows)
             placed = np.searchsorted(places, len(tokens))
             comments, waiting, places = comments[:placed], comments[placed:], places[:placed]
             if not len(tokens):
                 continue
             opening = np.asarray(pc.match_substring_regex(comments, f"^{_NEW_DOCUMENT}"))
-            starts = np.unique(np.r_[places[opening], np.zeros(int(at_top), np.int64)])
-            at_top = False
+            starts = np.unique(places[opening])
+            if at_top:  # A file's first sentence opens a document, with or without a comment.
+                starts, at_top = np.union1d(starts, [0]), False
             indices, types = self._types(lines, kinds)
             # Each document takes its id from the last comment that opens it, if there is one.
             ids = pa.concat_arrays([as_strings([None]), self.ids_in(comments.filter(opening))])
@@ -97,10 +98,10 @@ class Conllu(AnnotatedReader):
         if self.needed_fields or piece.stop is None:
             yield from documents.close()
 
-    def _are_tokens(self, kinds: _Lines) -> Bools:
+    def _are_tokens(self, kinds: _LineKinds) -> Bools:
         return kinds.is_word if self._splits_contractions else kinds.is_written
 
-    def _types(self, lines: Rows, kinds: _Lines) -> tuple[Ints, TokenTypes]:
+    def _types(self, lines: Rows, kinds: _LineKinds) -> tuple[Ints, TokenTypes]:
         """Return the tokens, as indices into their types.
 
         A contraction has the lemmas of all its words as alternatives, and the tag of the first.
@@ -153,8 +154,8 @@ class Conllu(AnnotatedReader):
         return metadata
 
 
-class _Lines(NamedTuple):
-    """The lines of a block that are no comments, sorted by their ids."""
+class _LineKinds(NamedTuple):
+    """Which of a block's token lines are words, and which are ranges, as their ids show."""
 
     is_word: Bools
     #: The ranges, such as `1-2`, which stand for contractions.
@@ -164,7 +165,7 @@ class _Lines(NamedTuple):
     offsets: Ints
 
     @classmethod
-    def of(cls, rows: Rows) -> _Lines:
+    def of(cls, rows: Rows) -> _LineKinds:
         """Find the words and ranges, and check that each range is followed by its words."""
         rows.require(10, "ID, FORM, LEMMA, UPOS, XPOS and five more")
         ids, is_word = rows.try_integers(_ID)

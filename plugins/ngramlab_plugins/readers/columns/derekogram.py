@@ -21,12 +21,16 @@ from ngramlab_plugins.readers.documents.lemmas import CardinalTags, lemmas_of
 from ngramlab_plugins.readers.documents.matching import among
 
 _TOKEN_KEYS, _LEMMA_KEYS = "token_keys", "lemma_keys"
+_ROW_LAYOUT = "form id, lemma id and tag for each word, and a count"
 _SPARSEST_KEY = 1 << 27
 _loading = threading.Lock()
 
 
 class Derekogram(NumberedCounts):
-    """DeReKoGram: form id, lemma id and tag for each position, and a count. Each file is a fold."""
+    """DeReKoGram's n-gram counts. Each file is a fold.
+
+    A row has a form id, a lemma id and a tag for each word, and then a count.
+    """
 
     name: ClassVar[str] = "derekogram"
 
@@ -42,14 +46,15 @@ class Derekogram(NumberedCounts):
         "the counts.",
     )
     lemmas: bool = Field(
-        default=True, description="Whether to read the lemmas, which holds both keys in memory."
+        default=True, description="Whether to read the lemmas. Both keys must then fit in memory."
     )
     cardinal_tags: CardinalTags = ("CARD",)
     punctuation: bool = Field(
-        default=True, description="Which files to take where those with and without are both given."
+        default=True,
+        description="Whether to read the files with punctuation, if both kinds are given.",
     )
     order: int | None = Field(
-        default=None, ge=1, description="Which n-gram files to take. Default: the highest order."
+        default=None, ge=1, description="Which n-gram files to read. Default: the highest order."
     )
 
     def describe(self) -> str:
@@ -98,14 +103,16 @@ class Derekogram(NumberedCounts):
         if self.lemmas:
             keys = _key_files(self.key_path, _TOKEN_KEYS), _key_files(self.lemma_key, _LEMMA_KEYS)
             with _loading:
-                forms, lemmas = (_load(self, files, _modification_times(files)) for files in keys)
+                forms, lemmas = (
+                    _load_key(self, files, _modification_times(files)) for files in keys
+                )
         for rows, line in self.numbered_rows(piece):
-            rows.require(last + 4, "form id, lemma id and tag for each word, and a count")
+            rows.require(last + 4, _ROW_LAYOUT)
             ids = rows.integers(range(0, last + 1, 3), "a form id")
             found = self._lemmas(rows, forms, lemmas) if self.lemmas else None
             yield from count_batches(rows, line, ids, counts_in(rows, -1), found)
 
-    def _lemmas(self, rows: Rows, forms: _Words, lemmas: _Words) -> ngramlab.Lemmas:
+    def _lemmas(self, rows: Rows, forms: _LoadedKey, lemmas: _LoadedKey) -> ngramlab.Lemmas:
         """Return the form and lemma of each row's last word. That covers every token once."""
         indices, rows = rows.distinct(-4, -2)
         form_ids, lemma_ids = rows.integers(-4, "a form id"), rows.integers(-3, "the lemma id")
@@ -119,12 +126,12 @@ class Derekogram(NumberedCounts):
     def _order_of(self, source: ngramlab.Source) -> int:
         row = self.first_row(source)
         order = max(1, int(row.widths[0]) // 3)
-        row.require(3 * order + 1, "form id, lemma id and tag for each word, and a count")
+        row.require(3 * order + 1, _ROW_LAYOUT)
         return order
 
 
 @dataclass(frozen=True)
-class _Words:
+class _LoadedKey:
     """The table of each id's word. ``places`` gives each id's index in ``words``, or -1."""
 
     words: pa.Array
@@ -141,7 +148,7 @@ class _Words:
 
 
 @lru_cache(maxsize=2)
-def _load(reader: Derekogram, files: tuple[ngramlab.Source, ...], _: object) -> _Words:
+def _load_key(reader: Derekogram, files: tuple[ngramlab.Source, ...], _: object) -> _LoadedKey:
     """Read a key into memory. The last argument only makes the cache notice changed files."""
     parts = list(reader.read_key(files))
     numbers = np.concatenate([part.numbers for part in parts])
@@ -157,7 +164,7 @@ def _load(reader: Derekogram, files: tuple[ngramlab.Source, ...], _: object) -> 
     if not same.all():
         cause = f"the key gives the id {numbers[repeats][same.argmin()]} to two different words"
         raise ngramlab.InputError(cause, file=files[0])
-    return _Words(words, places, parts[-1].start, parts[-1].end)
+    return _LoadedKey(words, places, parts[-1].start, parts[-1].end)
 
 
 def _modification_times(files: tuple[ngramlab.Source, ...]) -> tuple[int, ...]:

@@ -14,17 +14,20 @@ from ngramlab import Rows, invalid
 from ngramlab.lazy import Bools, Ints, np, pa, pc
 from ngramlab.native.strings import taken
 from ngramlab_plugins.readers.columns.base import counts_in
-from ngramlab_plugins.readers.columns.sentences import EndMarker, StartMarker
-from ngramlab_plugins.readers.columns.shards import Shards, words_in
-from ngramlab_plugins.readers.documents.matching import holding
+from ngramlab_plugins.readers.columns.shards import ShardedCounts, words_in
+from ngramlab_plugins.readers.columns.spelt import EndMarker, StartMarker
+from ngramlab_plugins.readers.documents.matching import indices_containing
 
 _TAG = r"(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|\.)"
 _TAGGED = rf"(?:_{_TAG}|^_{_TAG}_)$"
 _CSV_HEADER = re.compile(r'(?i)"?ngram"?,"?(freq|frequency|count)"?')
 
 
-class GoogleBooks(Shards):
-    """Google Books n-grams of 2012 (a row per year) or 2020 (a row per n-gram), less their tags."""
+class GoogleBooks(ShardedCounts):
+    """Google Books n-grams, in the layout of 2012 (a row per year) or 2020 (a row per n-gram).
+
+    N-grams with part-of-speech tags are left out, since they count the same text again.
+    """
 
     name: ClassVar[str] = "google-books"
 
@@ -63,15 +66,15 @@ class GoogleBooks(Shards):
         # The 0-grams are pairs from dependency parses.
         return re.search("total_?counts|-0gram-", source.name) is None
 
-    def length_of(self, head: Rows) -> int:
+    def order_of(self, head: Rows) -> int:
         if not _is_csv(head) or len(head) == 1:
-            return super().length_of(head)
+            return super().order_of(head)
         return int(words_in(head[1:2], _csv(head[1:2])[0]).widths[0])
 
     def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Counts]:
         if (top := self.first_rows(piece.source)) is None:
             return
-        length, is_csv = self.length_of(top), _is_csv(top)
+        length, is_csv = self.order_of(top), _is_csv(top)
         by_ngram = "," in top[:1].strings(1)[0].as_py()
         by_year = not by_ngram and top.widths[0] > 2
         if self.years and not (by_ngram or by_year):
@@ -93,9 +96,9 @@ class GoogleBooks(Shards):
             counts_of = partial(self._add_up_lists, rows) if counts is None else counts.take
             yield from self.counts_from(words_in(rows, texts), length, counts_of)
 
-    def marks_repeats(self, forms: pa.Array) -> Bools:
+    def are_duplicates(self, forms: pa.Array) -> Bools:
         """Find the forms with a part-of-speech tag, whose rows count the same text again."""
-        tagged, suspect = np.zeros(len(forms), np.bool_), holding(forms, "_")
+        tagged, suspect = np.zeros(len(forms), np.bool_), indices_containing(forms, "_")
         tagged[suspect] = np.asarray(pc.match_substring_regex(taken(forms, suspect), _TAGGED))
         return tagged
 

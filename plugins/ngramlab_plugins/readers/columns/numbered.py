@@ -70,13 +70,13 @@ class NumberedCounts(CountReader):
                 start="WORD",
             )
             rows.check(~is_word | (numbers >= 0), "only a marker can have a negative id", fix)
-            if lookalike is None and self._lacks(markers):
+            if lookalike is None and self._missing_marker(markers):
                 alike = np.asarray(
                     pc.match_substring_regex(words, _LIKE_A_MARKER, ignore_case=True)
                 )
                 lookalike = rows[alike & is_word] if (alike & is_word).any() else None
             yield ngramlab.Key(words.filter(is_word), numbers[is_word])
-        if lookalike is not None and (lacking := self._lacks(markers)):
+        if lookalike is not None and (lacking := self._missing_marker(markers)):
             raise lookalike.error(
                 0,
                 f"the key does not list {lacking}, but this word looks like a marker",
@@ -92,7 +92,8 @@ class NumberedCounts(CountReader):
             raise ngramlab.InputError("the start and the end have the same id", file=sources[0])
         yield ngramlab.Key(words[:0], numbers[:0], start, end)
 
-    def _lacks(self, markers: dict[str, int]) -> str | None:
+    def _missing_marker(self, markers: dict[str, int]) -> str | None:
+        """Return a marker that the settings name but that is not among those found."""
         wanted = {"start": self.start, "end": self.end}
         return next((word for role, word in wanted.items() if word and role not in markers), None)
 
@@ -102,10 +103,8 @@ class NumberedCounts(CountReader):
             for rows in self._key_rows(source):
                 other = "id-word" if id_column else "word-id"
                 fix = self.advice("check `key_columns`; the other order is {}.", key_columns=other)
-                numbers, words = (
-                    rows.integers(id_column, "the id", fix),
-                    rows.strings(1 - id_column),
-                )
+                numbers = rows.integers(id_column, "the id", fix)
+                words = rows.strings(1 - id_column)
                 rows.check_filled(words, "the word")
                 yield rows, words, numbers
 
@@ -127,14 +126,14 @@ class NumberedCounts(CountReader):
 
     def _key_rows(self, source: ngramlab.Source) -> Iterator[Rows]:
         empty = True
-        for rows in filter(len, self.table(ngramlab.Piece(source))):
+        for rows in filter(len, self._data_rows(ngramlab.Piece(source))):
             rows.require(2, "a word and its id")
             empty = False
             yield rows
         if empty:
             raise ngramlab.InputError("the key is empty", file=source)
 
-    def table(self, piece: ngramlab.Piece, size: int | None = None) -> Iterator[Rows]:
+    def _data_rows(self, piece: ngramlab.Piece, size: int | None = None) -> Iterator[Rows]:
         """Yield the rows below any title or header, which has no number at either end."""
         at_top = piece.start == 0
         for rows in self.rows(piece, size):
@@ -150,7 +149,7 @@ class NumberedCounts(CountReader):
 
     def first_row(self, source: ngramlab.Source) -> Rows:
         """Return a fold's first row of counts."""
-        rows = next(filter(len, self.table(ngramlab.Piece(source), 1 << 16)), None)
+        rows = next(filter(len, self._data_rows(ngramlab.Piece(source), 1 << 16)), None)
         if rows is None:
             raise ngramlab.InputError("this fold is empty", file=source, fix="get the file again.")
         return rows[:1]
@@ -158,7 +157,7 @@ class NumberedCounts(CountReader):
     def numbered_rows(self, piece: ngramlab.Piece) -> Iterator[tuple[Rows, int]]:
         """Yield rows, and the line of the piece on which their block begins."""
         line = 1
-        for rows in self.table(piece):
+        for rows in self._data_rows(piece):
             if len(rows):
                 yield rows, line
             line += rows.line_count

@@ -10,17 +10,17 @@ from typing import Self
 import ngramlab
 from ngramlab import Rows
 from ngramlab.lazy import Bools, Ints, np, pa
-from ngramlab_plugins.readers.columns.sentences import SentenceCounts
+from ngramlab_plugins.readers.columns.spelt import SpeltCounts
 
 
-class Shards(SentenceCounts):
+class ShardedCounts(SpeltCounts):
     """A published collection in many files of one order each, cut off at a frequency of 40."""
 
     def first_rows(self, source: ngramlab.Source) -> Rows | None:
         """Return a few rows, quickly: there may be thousands of files."""
         return self.head(source, 1 << 12)
 
-    def length_of(self, head: Rows) -> int:
+    def order_of(self, head: Rows) -> int:
         """Tell a file's n-gram length from its first rows."""
         return int(words_in(head[:1]).widths[0])
 
@@ -48,7 +48,7 @@ class Shards(SentenceCounts):
 
     def _lengths(self, sources: list[ngramlab.Source]) -> dict[ngramlab.Source, int]:
         heads = ((source, self.first_rows(source)) for source in sources)
-        return {source: self.length_of(head) for source, head in heads if head}
+        return {source: self.order_of(head) for source, head in heads if head}
 
     def counts_from(
         self, words: Rows, length: int, counts_of: Callable[[Ints], Ints]
@@ -65,17 +65,17 @@ class Shards(SentenceCounts):
                 "for files that mix orders, use {}.", ngramlab.Setting("reader", "srilm")
             ),
         )
-        if len(chosen := self.needed(words, length)) < len(words):
+        if len(chosen := self.needed_rows(words, length)) < len(words):
             words = words[chosen]
         ids, forms = words.encoded(range(length))
-        if (repeats := self.marks_repeats(forms)).any():
-            plain = np.flatnonzero(~reduce(np.logical_or, repeats.take(ids).T))
-            words, chosen, ids = words[plain], chosen[plain], ids.take(plain, axis=0)
+        if (duplicates := self.are_duplicates(forms)).any():
+            kept = np.flatnonzero(~reduce(np.logical_or, duplicates.take(ids).T))
+            words, chosen, ids = words[kept], chosen[kept], ids.take(kept, axis=0)
         if len(chosen):
             yield from self.ngrams(words, ids, forms, counts_of(chosen))
 
-    def marks_repeats(self, forms: pa.Array) -> Bools:
-        """Tell which forms show that their row counts the same text as another row."""
+    def are_duplicates(self, forms: pa.Array) -> Bools:
+        """Tell which forms mark their row as a duplicate: it counts the same text as another."""
         return np.zeros(len(forms), np.bool_)
 
     def warnings(self) -> list[str]:

@@ -11,7 +11,7 @@ import ngramlab
 from ngramlab import Rows
 from ngramlab.lazy import Ints, np
 from ngramlab_plugins.readers.columns.base import counts_in
-from ngramlab_plugins.readers.columns.sentences import EndMarker, SentenceCounts, StartMarker
+from ngramlab_plugins.readers.columns.spelt import EndMarker, SpeltCounts, StartMarker
 
 #: The longest n-grams are taken for damaged lines if the next order has this many times the rows.
 _SUSPECT_RATIO = 20
@@ -19,8 +19,8 @@ _COUNTED_NGRAM = re.compile(r"\S+(?: \S+){0,5}\t[1-9][0-9]*")
 _FEWEST_LINES = 5
 
 
-class Srilm(SentenceCounts):
-    """SRILM counts: words and a count between any spaces or tabs, with all orders in one file."""
+class Srilm(SpeltCounts):
+    """SRILM's count files. A line has an n-gram and its count, and a file may have all orders."""
 
     name: ClassVar[str] = "srilm"
     splits_at_spaces: ClassVar[bool] = True
@@ -34,8 +34,7 @@ class Srilm(SentenceCounts):
         return len(lines) >= _FEWEST_LINES and all(map(_COUNTED_NGRAM.fullmatch, lines))
 
     def describe(self) -> str:
-        left_out = f", without those that end in {self.unknown}" if self.unknown else ""
-        return f"{self.described_counts(self.order)} in SRILM’s format{left_out}"
+        return f"{self.described_counts(self.order)} in SRILM’s format{self.described_unknown()}"
 
     def settle(self, sources: list[ngramlab.Source]) -> Self:
         """Read the files through, since their longest n-grams may come last."""
@@ -80,7 +79,7 @@ class Srilm(SentenceCounts):
             lengths, counts = _lengths(rows), counts_in(rows, -1)
             for length in np.flatnonzero(np.bincount(lengths)).tolist():
                 chosen = np.flatnonzero(lengths == length)
-                chosen = chosen[reader.needed(rows[chosen], length)]
+                chosen = chosen[reader.needed_rows(rows[chosen], length)]
                 some = rows[chosen]
                 yield from reader.ngrams(some, *some.encoded(range(length)), counts[chosen])
 

@@ -31,7 +31,7 @@ from ngramlab_plugins.readers.columns.vertical_columns import (
     header_names,
 )
 from ngramlab_plugins.readers.documents.lemmas import TokenTypes
-from ngramlab_plugins.readers.documents.matching import among, holding
+from ngramlab_plugins.readers.documents.matching import among, indices_containing
 
 _TAG = r"^<[/?!]?[\pL_-].*>$"
 _AFTER_A_TOKEN = re.compile(rb"\n[0-9A-Za-z\xc3-\xee][^\n]*\n")
@@ -46,7 +46,10 @@ _SAMPLED_ROWS = 2000
 
 
 class Vertical(AnnotatedReader):
-    """A token per line with its annotations between tabs, and tags on lines of their own."""
+    """Vertical text: a token per line, with tabs before its annotations.
+
+    XML tags such as `<text>` have lines of their own.
+    """
 
     name: ClassVar[str] = "vertical"
     aliases: ClassVar[tuple[str, ...]] = ("vrt", "treetagger")
@@ -256,7 +259,7 @@ def _refuse_new_columns(lines: Rows, tags: pa.Array, columns: FileColumns) -> No
 
 
 def _unescaped(texts: pa.Array) -> pa.Array:
-    if not len(places := holding(texts, "&")):
+    if not len(places := indices_containing(texts, "&")):
         return texts
     changed = texts.take(places)
     for entity, character in _ENTITIES.items():

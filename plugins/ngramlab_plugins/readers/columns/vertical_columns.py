@@ -78,8 +78,8 @@ def find_columns(
             advise("correct `columns`, or leave it out: {}.", columns=None),
         )
     given = setting or (declared if "form" in declared else USUAL_COLUMNS[:width])
-    other: tuple[Column, ...] = ("other",)
-    roles = (*given, *other * (width - len(given)))
+    others: list[Column] = ["other"] * (width - len(given))
+    roles = (*given, *others)
     if "form" in declared:
         _check_against_names(tokens, roles, names, declared, advise)
     else:

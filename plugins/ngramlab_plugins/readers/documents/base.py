@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 import ngramlab
 from ngramlab import Encoding, select_files
-from ngramlab.lazy import np, pa
+from ngramlab.lazy import np
 from ngramlab.native.strings import as_strings
 
 
@@ -68,10 +68,3 @@ def texts_of(documents: list[bytes], ids: Sequence[str | None] | None = None) ->
     lengths = np.fromiter(map(len, documents), np.int64, len(documents))
     named = None if ids is None else as_strings(ids)
     return ngramlab.Texts(b"".join(documents), lengths.cumsum(), named)
-
-
-def flat(table: pa.Table) -> pa.Table:
-    """Turn nested fields into columns with dotted names."""
-    while any(map(pa.types.is_struct, table.schema.types)):
-        table = table.flatten()
-    return table

@@ -37,7 +37,7 @@ _CARDINAL = "CRD"
 class Bnc(SelectingReader, EncodedReader):
     """The British National Corpus in XML, with its own tokens and lemmas. A file is a document.
 
-    `where` knows `id`, `mode` (spoken or written), `type`, `genre` and `year`.
+    `where` can select by `id`, `mode` (spoken or written), `type`, `genre` and `year`.
     """
 
     name: ClassVar[str] = "bnc"
@@ -85,7 +85,7 @@ def _metadata(first: Block) -> dict[str, str]:
 
 
 def _tokens(block: Block) -> ngramlab.Tokens:
-    from ngramlab_plugins.readers.documents.markup_kernels import copy_bnc_tokens
+    from ngramlab_plugins.readers.documents.bnc_kernels import copy_bnc_tokens
 
     table = np.empty(len(block.data), np.uint8)
     length, fault = copy_bnc_tokens(np.frombuffer(block.data, np.uint8), table)

@@ -61,15 +61,20 @@ class Chat(SelectingReader, EncodedReader):
     def _without_other_speakers(self, block: Block) -> Block:
         """Turn the unwanted main tiers into dependent ones, which keeps the line numbers."""
         data = block.data
-        for codes, test in ((self.speakers, "!"), (self.skip_speakers, "=")):
-            if codes:
-                unwanted = rf"(?im)^\*(?{test}(?:{'|'.join(map(re.escape, codes))}):)"
-                data = re.sub(unwanted.encode(), b"%", data)
+        if self.speakers:
+            data = re.sub(rb"(?im)^\*(?!%s:)" % _any_of(self.speakers), b"%", data)
+        if self.skip_speakers:
+            data = re.sub(rb"(?im)^\*(?=%s:)" % _any_of(self.skip_speakers), b"%", data)
         return block if data is block.data else replace(block, data=data)
 
 
+def _any_of(speakers: tuple[str, ...]) -> bytes:
+    """Return a pattern that matches the code of any of these speakers."""
+    return f"(?:{'|'.join(map(re.escape, speakers))})".encode()
+
+
 def _spoken_words(block: Block) -> ngramlab.Texts:
-    from ngramlab_plugins.readers.documents.markup_kernels import copy_main_tiers
+    from ngramlab_plugins.readers.documents.chat_kernels import copy_main_tiers
 
     text = np.empty(len(block.data), np.uint8)
     ends = np.empty(len(block.data) // len("@End"), np.int64)

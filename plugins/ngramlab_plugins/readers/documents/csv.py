@@ -12,7 +12,11 @@ import ngramlab
 from ngramlab import invalid, prose, read_blocks
 from ngramlab.io.tables import Separator
 from ngramlab_plugins.readers.documents.base import EncodedReader
-from ngramlab_plugins.readers.documents.where import ID_FIELD, TableReader, plain
+from ngramlab_plugins.readers.documents.conditions import comparable
+from ngramlab_plugins.readers.documents.records import (
+    ID_FIELD,
+    TableReader,
+)
 
 if TYPE_CHECKING:
     from ngramlab.io.tables import Table
@@ -33,8 +37,8 @@ class Csv(TableReader, EncodedReader):
     )
     quoting: bool | None = Field(
         default=None,
-        description="Whether quotation marks enclose cells. Default: yes, but with tabs only if "
-        "they stand as a program would have put them.",
+        description="Whether quotation marks enclose cells. Default: yes. In a table with tabs, "
+        "only if they follow the rules of CSV; otherwise they are part of the text.",
     )
 
     @field_validator("separator")
@@ -46,7 +50,7 @@ class Csv(TableReader, EncodedReader):
 
     @classmethod
     def recognises(cls, head: str) -> bool:
-        """Know a table by a header with several columns, one of which is `text`."""
+        """Recognise a table by a header with several columns, one of which is `text`."""
         names = re.split("[,;\t]", head.partition("\n")[0].lower())
         has_text = len(names) > 1 and ("text" in names or '"text"' in names)
         return has_text and all(map(_COLUMN_NAME.fullmatch, names))
@@ -66,15 +70,15 @@ class Csv(TableReader, EncodedReader):
             name: table.arrow.column(self._position(table, name)).chunk(0)
             for name in (self.field, *self.needed_fields)
         }
-        names = [*map(plain, table.names)]
+        names = [*map(comparable, table.names)]
         ids = table.text(names.index(ID_FIELD) + 1) if ID_FIELD in names else None
-        return self.chosen(columns[self.field], columns, table.error, ids)
+        return self.selected_texts(columns[self.field], columns, table.error, ids)
 
     def _position(self, table: Table, name: str) -> int:
         """Return the place of the column that a setting names, counted from 0."""
-        names = [*map(plain, table.names)]
-        if (count := names.count(plain(name))) == 1:
-            return names.index(plain(name))
+        names = [*map(comparable, table.names)]
+        if (count := names.count(comparable(name))) == 1:
+            return names.index(comparable(name))
         cause, fix = self.no_such_column(name, [known[:30] for known in table.names[:30] if known])
         if count:
             cause, fix = f"{count} columns are named `{name}`", "rename all but one."

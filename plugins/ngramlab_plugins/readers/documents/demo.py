@@ -14,7 +14,10 @@ import ngramlab
 
 
 class Demo(ngramlab.Reader):
-    """The American Standard Version of the Bible (1901, public domain), a chapter a document."""
+    """The American Standard Version of the Bible (1901, public domain).
+
+    Each chapter is a document.
+    """
 
     name: ClassVar[str] = "demo"
     needs_paths: ClassVar[bool] = False

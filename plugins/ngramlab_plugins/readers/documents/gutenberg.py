@@ -57,7 +57,9 @@ def read_books(
                     raise _more_than_a_licence(block, position, unstripped)
                 # The empty lines keep each later line's number.
                 parts.append(b"\n" * block.data.count(b"\n", position, stop))
-            position, in_book = stop, in_book != bool(found)
+            position = stop
+            if found:
+                in_book = not in_book
         yield b"".join(parts)
 
 

@@ -15,9 +15,14 @@ from typing import Any, ClassVar
 import ngramlab
 from ngramlab import Block, check_utf8, prose, read_blocks, split_lines
 from ngramlab.lazy import np, pa
-from ngramlab_plugins.readers.documents.base import EncodedReader, flat, texts_of
+from ngramlab_plugins.readers.documents.base import EncodedReader, texts_of
 from ngramlab_plugins.readers.documents.plain import line_ends
-from ngramlab_plugins.readers.documents.where import ID_FIELD, RecordReader
+from ngramlab_plugins.readers.documents.records import (
+    ID_FIELD,
+    RecordReader,
+    flattened,
+)
+from ngramlab_plugins.readers.documents.where import blame_in
 
 _ABSENT = object()
 _DECODER = json.JSONDecoder(strict=False)
@@ -43,7 +48,7 @@ class JsonLines(RecordReader, EncodedReader):
 
     def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Texts]:
         for block in read_blocks(piece, self.encoding):
-            yield self._read_regular(block) or self._read_by_line(block)
+            yield self._read_with_arrow(block) or self._read_by_line(block)
 
     def fields_of_documents(self, source: ngramlab.Source) -> Iterator[list[str]]:
         needed = self.needed_fields
@@ -51,8 +56,8 @@ class JsonLines(RecordReader, EncodedReader):
             for _, record in _records(block):
                 yield [*record, *(n for n in needed if _look_up(record, n) is not _ABSENT)]
 
-    def _read_regular(self, block: Block) -> ngramlab.Texts | None:
-        """Read a block if every line has a text, and the same types as the first."""
+    def _read_with_arrow(self, block: Block) -> ngramlab.Texts | None:
+        """Read a block with Arrow; ``None`` if a line lacks its text or differs in its types."""
         from pyarrow.json import ParseOptions, ReadOptions, read_json
 
         starts = np.append(0, line_ends(block.data)[:-1])
@@ -68,9 +73,9 @@ class JsonLines(RecordReader, EncodedReader):
             table = read_json(
                 pa.BufferReader(block.data),
                 ReadOptions(use_threads=False, block_size=len(block.data) + 1),
-                ParseOptions(pa.schema(_fields(types)), unexpected_field_behavior="ignore"),
+                ParseOptions(pa.schema(_arrow_fields(types)), unexpected_field_behavior="ignore"),
             )
-            table = flat(table)
+            table = flattened(table)
             columns = {name: table[name].chunk(0) for name in types}
         except (pa.ArrowException, KeyError):
             return None
@@ -78,7 +83,7 @@ class JsonLines(RecordReader, EncodedReader):
         doubtful = (columns[name] for name in types if name == self.field or "." in name)
         if len(table) != len(starts) or any(column.null_count for column in doubtful):
             return None
-        texts = self.chosen(
+        texts = self.selected_texts(
             columns[self.field],
             columns,
             lambda row, cause, fix: block.error(cause, offset=starts[row], fix=fix),
@@ -91,10 +96,8 @@ class JsonLines(RecordReader, EncodedReader):
         return texts
 
     def _read_by_line(self, block: Block) -> ngramlab.Texts:
-        def blame(offset: int, cause: str, fix: str) -> ngramlab.InputError:
-            return block.error(cause, offset=offset, fix=fix)
-
-        documents, ids, described, unselected = [], [], [], 0
+        blame = blame_in(block)
+        documents, ids, metadata, unselected = [], [], [], 0
         needed = self.needed_fields
         for offset, record in _records(block):
             text = _look_up(record, self.field)
@@ -104,14 +107,14 @@ class JsonLines(RecordReader, EncodedReader):
                 fix = self.advice("name a field that is, with {}.", field="NAME")
                 raise blame(offset, f"`{self.field}` is not text", fix)
             if needed:
-                described.append({name: _look_up(record, name, None) for name in needed})
-                if not self.keeps(described[-1], offset, blame):
+                metadata.append({name: _look_up(record, name, None) for name in needed})
+                if not self.keeps(metadata[-1], offset, blame):
                     text, unselected = None, unselected + 1
             documents.append(_whole_characters(text or ""))
             given = record.get(ID_FIELD)
             is_id = type(given) in (str, int)
             ids.append(_whole_characters(str(given)).decode() if is_id else None)
-        fields = self.field_table(described)
+        fields = self.field_table(metadata)
         return replace(texts_of(documents, ids), unselected=unselected, fields=fields)
 
 
@@ -146,7 +149,7 @@ def _look_up(record: Any, name: str, default: object = _ABSENT) -> object:
     return _look_up(nested, inner, default) if isinstance(nested, dict) else default
 
 
-def _fields(types: dict[str, type]) -> list[pa.Field]:
+def _arrow_fields(types: dict[str, type]) -> list[pa.Field]:
     """Describe dotted names and their Python types to Arrow."""
     known = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), list: pa.list_(pa.string())}
     fields = []
@@ -157,4 +160,6 @@ def _fields(types: dict[str, type]) -> list[pa.Field]:
             nested.setdefault(outer, {})[inner] = kind
         else:
             fields.append(pa.field(name, known.get(kind, pa.string())))
-    return fields + [pa.field(name, pa.struct(_fields(inner))) for name, inner in nested.items()]
+    return fields + [
+        pa.field(name, pa.struct(_arrow_fields(inner))) for name, inner in nested.items()
+    ]

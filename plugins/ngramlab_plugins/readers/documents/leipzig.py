@@ -26,7 +26,10 @@ _ESCAPED_QUOTE = re.compile(rb'["\\]"')
 
 
 class Leipzig(SelectingReader, EncodedReader):
-    """Sentences from the Leipzig Corpora Collection. They are sorted, so each is a document."""
+    """Sentence files of the Leipzig Corpora Collection.
+
+    Each sentence is a document, because the files are sorted and its neighbours are unrelated.
+    """
 
     name: ClassVar[str] = "leipzig"
     suffixes: ClassVar[tuple[str, ...]] = ("-sentences.txt",)
@@ -35,7 +38,7 @@ class Leipzig(SelectingReader, EncodedReader):
     quoting: bool | None = Field(
         default=None,
         description="Whether quotation marks enclose sentences, as after saving from a "
-        "spreadsheet. Default: only if the first 64 KB use them so.",
+        "spreadsheet. Default: recognised from the first 64 KB.",
     )
 
     @classmethod

@@ -10,7 +10,7 @@ from pydantic import Field
 import ngramlab
 from ngramlab.lazy import Bools, Ints, np, pa, pc
 from ngramlab.native.strings import as_strings, taken
-from ngramlab_plugins.readers.documents.matching import among, holding
+from ngramlab_plugins.readers.documents.matching import among, indices_containing
 
 CardinalTags = Annotated[
     tuple[str, ...],
@@ -32,7 +32,7 @@ def lemmas_of(
     The first alternative stays in its row, and stands for the tokens. The others come at the end,
     without tags, so that each token's tag counts once.
     """
-    barred = holding(lemmas, "|")
+    barred = indices_containing(lemmas, "|")
     barred = barred[np.asarray(pc.match_substring_regex(lemmas.take(barred), r"[^|]"))]
     if len(barred):
         lists = pc.split_pattern(pc.utf8_trim(lemmas.take(barred), "|"), "|")
@@ -67,11 +67,13 @@ class TokenTypes:
             return None
         repeats = np.bincount(tokens, minlength=len(self.forms))
         used = np.flatnonzero(repeats)
+        if self.lemmas is None:
+            lemmas = as_strings(pa.repeat("", len(used)))
+        else:
+            lemmas = taken(self.lemmas, used)
         rows = lemmas_of(
             taken(self.forms, used),
-            as_strings(pa.repeat("", len(used)))
-            if self.lemmas is None
-            else taken(self.lemmas, used),
+            lemmas,
             np.zeros(len(used), np.bool_) if self.cardinal is None else self.cardinal[used],
             repeats[used],
             None if self.tags is None else self.tags.take(used),

@@ -13,7 +13,7 @@ def among(strings: pa.Array, values: Sequence[str]) -> Bools:
     return np.asarray(pc.is_in(strings, as_strings(values)))
 
 
-def holding(strings: pa.Array, character: str) -> Ints:
+def indices_containing(strings: pa.Array, character: str) -> Ints:
     """Return the indices of the strings that contain an ASCII character. Arrow is slower."""
     offsets, data = buffers(strings)
     places = offsets[0] + np.flatnonzero(data[offsets[0] : offsets[-1]] == ord(character))

@@ -9,8 +9,12 @@ from typing import Any, ClassVar
 import ngramlab
 from ngramlab import check_utf8, prose
 from ngramlab.lazy import pa
-from ngramlab_plugins.readers.documents.base import flat
-from ngramlab_plugins.readers.documents.where import ID_FIELD, TableReader, plain
+from ngramlab_plugins.readers.documents.conditions import comparable
+from ngramlab_plugins.readers.documents.records import (
+    ID_FIELD,
+    TableReader,
+    flattened,
+)
 
 _BATCH_BYTES = 2 << 20
 _MAX_BATCH_ROWS = 1 << 14
@@ -51,18 +55,20 @@ class Parquet(TableReader):
                 end = row + group.num_rows
                 wanted = list(dict.fromkeys(names.values()))
                 for batch in file.iter_batches(size, [index], wanted, use_threads=False):
-                    yield self._texts(flat(pa.Table.from_batches([batch])), names, piece, row)
+                    yield self._texts(flattened(pa.Table.from_batches([batch])), names, piece, row)
                     row += len(batch)
                 if row != end:
                     raise OSError("rows are missing")
 
     def _columns(self, schema: pa.Schema, source: ngramlab.Source) -> dict[str, str]:
         """Find the column for each name in the settings, and that of the ids if there is one."""
-        known = flat(pa.Table.from_batches([], schema)).column_names
-        ids = [column for column in known if plain(column) == ID_FIELD]
+        known = flattened(pa.Table.from_batches([], schema)).column_names
+        ids = [column for column in known if comparable(column) == ID_FIELD]
         columns = {ID_FIELD: ids[0]} if len(ids) == 1 else {}
         for name in (self.field, *self.needed_fields):
-            alike = [c for c in known if c == name] or [c for c in known if plain(c) == plain(name)]
+            alike = [c for c in known if c == name] or [
+                c for c in known if comparable(c) == comparable(name)
+            ]
             if len(alike) != 1:
                 cause, fix = self.no_such_column(name, known)
                 cause = f"{len(alike)} columns are named `{name}`" if alike else cause
@@ -79,20 +85,24 @@ class Parquet(TableReader):
 
         columns = {name: _decoded(table[column].combine_chunks()) for name, column in names.items()}
         texts = columns[self.field]
-        if (
-            not any(kind in str(texts.type) for kind in ("string", "binary", "null"))
-            or texts.type.num_fields
-        ):
+        if not _holds_text(texts.type):
             cause = f"`{self.field}` is not text but {texts.type}"
             raise blame(0, cause, self.advice("name a column of text with {}.", field="NAME"))
         ids = columns.get(ID_FIELD)
-        if ids is not None and not (
-            ids.type in (pa.string(), pa.large_string()) or pa.types.is_integer(ids.type)
-        ):
+        if ids is not None and not _holds_ids(ids.type):
             ids = None
-        batch = self.chosen(texts, columns, blame, ids)
+        batch = self.selected_texts(texts, columns, blame, ids)
         check_utf8(batch.data)
         return batch
+
+
+def _holds_text(kind: pa.DataType) -> bool:
+    is_nested = kind.num_fields > 0
+    return not is_nested and any(name in str(kind) for name in ("string", "binary", "null"))
+
+
+def _holds_ids(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string()) or bool(pa.types.is_integer(kind))
 
 
 def _decoded(column: pa.Array) -> pa.Array:

@@ -104,7 +104,7 @@ def _is_vtt(head: Block | None) -> bool:
 
 def _cue_text(block: Block, is_vtt: bool) -> bytes:
     """Return the lines that a block's cues show, with an empty line before each cue."""
-    from ngramlab_plugins.readers.documents.markup_kernels import copy_cue_text
+    from ngramlab_plugins.readers.documents.subtitle_kernels import copy_cue_text
 
     data = block.data
     if is_vtt and any(keyword in data for keyword in _VTT_KEYWORDS):

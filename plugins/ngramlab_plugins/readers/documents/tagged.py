@@ -12,6 +12,7 @@ from pydantic import Field
 import ngramlab
 from ngramlab import read_text, split_text
 from ngramlab.lazy import np, pc
+from ngramlab.native.strings import from_buffers
 from ngramlab_plugins.readers.documents.base import EncodedReader
 from ngramlab_plugins.readers.documents.lemmas import TokenTypes
 from ngramlab_plugins.readers.documents.tagsets import TaggedReader
@@ -37,7 +38,7 @@ class Tagged(TaggedReader, EncodedReader):
         default=None,
         pattern=r"^[!-/:-@\[-`{-~]$",
         description="The character before the tag. Default: whichever of `/`, `_` and `|` most "
-        "of the first tokens hold.",
+        "of the first tokens contain.",
     )
     tags: int | None = Field(
         default=None,
@@ -79,8 +80,7 @@ class Tagged(TaggedReader, EncodedReader):
         return split_text(source, size)
 
     def read(self, piece: ngramlab.Piece) -> Iterator[ngramlab.Tokens]:
-        from ngramlab.native.strings import from_buffers
-        from ngramlab_plugins.readers.documents.markup_kernels import copy_tagged_words
+        from ngramlab_plugins.readers.documents.tagged_kernels import copy_tagged_words
 
         separator, tags = self.separator or _SEPARATORS[0], self.tags or 1
         for block in read_text(piece, self.encoding):
@@ -102,7 +102,8 @@ class Tagged(TaggedReader, EncodedReader):
                         "no part of the corpus, choose the others with a glob."
                     ),
                 )
-            ends = line_ends[: lines if self.document == "line" else 0].copy()
+            documents = lines if self.document == "line" else 0
+            ends = line_ends[:documents].copy()
             coded = from_buffers(offsets[: words + 1], text).dictionary_encode()
             parts = pc.split_pattern(coded.dictionary, "\t")
             own = pc.list_element(parts, 1)

@@ -152,10 +152,11 @@ class TaggedReader(SelectingReader):
 
     tagset: TagsetName | dict[str, str] | None = Field(
         default=None,
-        description="The set of part-of-speech tags, or a mapping to those of Universal "
-        "Dependencies, as in `{nn*: NOUN, vb*: VERB}`. Default: the set that the first tokens' "
-        "tags are from, or else none.",
+        description="The corpus's set of part-of-speech tags, or a mapping from its tags to those "
+        "of Universal Dependencies, as in `{nn*: NOUN, vb*: VERB}`. Default: recognised from the "
+        "first tokens. If that fails, the tags are not used.",
     )
+    #: Set on the copy that samples the files to recognise their tag set.
     _keeps_own_tags: bool = PrivateAttr(default=False)
 
     @field_validator("tagset", mode="before")
@@ -189,7 +190,7 @@ class TaggedReader(SelectingReader):
             counts = np.bincount(coded.indices, rows.repeats).astype(np.int64)
             tags.update(dict(zip(coded.dictionary.to_pylist(), counts.tolist(), strict=True)))
             del tags[""], tags["_"]
-        return +tags
+        return Counter({tag: count for tag, count in tags.items() if count})
 
     @property
     def has_tags(self) -> bool:

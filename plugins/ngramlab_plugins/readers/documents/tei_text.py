@@ -169,8 +169,8 @@ def _word_rules(marking: Marking, separate: tuple[str, ...]) -> str:
     return _WORDS.format(
         chosen="|".join(f"t:{name}" for name in names),
         inner="|".join(f"t:{outer}//t:{name}" for outer in names for name in names),
-        edge="&#13;" * ("w" in separate),
-        contractions=_CONTRACTIONS.format(**marks) * (marking == "lemmas"),
+        edge="&#13;" if "w" in separate else "",
+        contractions=_CONTRACTIONS.format(**marks) if marking == "lemmas" else "",
         **marks,
     )
 
@@ -299,6 +299,7 @@ def cut_after_word(text: bytes) -> tuple[bytes, bytes]:
 
 
 def _ended_texts(output: bytes) -> Iterator[bytes]:
+    """Cut the style sheet's output at the mark that ends each document."""
     mark, start, found = _END.encode(), 0, 0
     while (found := output.find(_MARK_BYTE, found)) >= 0:
         found = output.index(mark, found)

@@ -11,7 +11,7 @@ import ngramlab
 from ngramlab import Block, read_blocks, split_lines
 from ngramlab_plugins.readers.documents.base import EncodedReader, texts_of
 from ngramlab_plugins.readers.documents.entities import unescaped
-from ngramlab_plugins.readers.documents.where import SelectingReader
+from ngramlab_plugins.readers.documents.where import SelectingReader, blame_in
 
 _CLOSING = re.compile(rb"\n</doc>[ \t\r]{0,8}\n")
 _OPENING = re.compile(rb"\s*(<doc [^\n]*)\n([^\n]*)")
@@ -46,18 +46,18 @@ class WikiExtractor(SelectingReader, EncodedReader):
             yield from (_attributes(tag) for _, tag, _ in _articles(block))
 
     def _texts(self, block: Block) -> ngramlab.Texts:
-        def blame(offset: int, cause: str, fix: str) -> ngramlab.InputError:
-            return block.error(cause, offset=offset, fix=fix)
-
-        articles = [
-            (tag, body)
-            for offset, tag, body in _articles(block)
-            if not self.where or self.keeps(_attributes(tag), offset, blame)
-        ]
-        ids = [found[1].decode() if (found := _ID.search(tag)) else None for tag, _ in articles]
-        texts = texts_of([unescaped(body) for _, body in articles], ids)
-        described = [_attributes(tag) for tag, _ in articles] if self.asked_fields else []
-        return replace(texts, fields=self.field_table(described))
+        bodies, ids, metadata, unselected = [], [], [], 0
+        blame, needs_fields = blame_in(block), bool(self.needed_fields)
+        for offset, tag, body in _articles(block):
+            if needs_fields:
+                metadata.append(_attributes(tag))
+                if not self.keeps(metadata[-1], offset, blame):
+                    # It stays as an empty document, so that later ones keep their numbers.
+                    body, unselected = b"", unselected + 1
+            bodies.append(unescaped(body))
+            ids.append(found[1].decode() if (found := _ID.search(tag)) else None)
+        fields = self.field_table(metadata)
+        return replace(texts_of(bodies, ids), unselected=unselected, fields=fields)
 
 
 def _articles(block: Block) -> Iterator[tuple[int, bytes, bytes]]:

@@ -5,8 +5,7 @@ import pytest
 
 import ngramlab
 from ngramlab import InputError
-from ngramlab_plugins.readers.documents import tei as tei_reader
-from ngramlab_plugins.readers.documents import xml_stream
+from ngramlab_plugins.readers.documents import tei_file, xml_stream
 from support.document_formats import read_documents
 
 P5 = 'xmlns="http://www.tei-c.org/ns/1.0"'
@@ -86,7 +85,7 @@ def test_a_document_read_in_parts_gives_what_it_gives_whole(read, monkeypatch, s
     assert len(whole) == 2
     assert "no" not in "".join(whole)
     monkeypatch.setattr(xml_stream, "_BLOCK_BYTES", chance.randrange(1, 60))
-    monkeypatch.setattr(tei_reader, "_PART_BYTES", chance.randrange(60))
+    monkeypatch.setattr(tei_file, "_PART_BYTES", chance.randrange(60))
     assert read("tei", corpus) == whole
     assert read("tei", corpus, where={"id": "b"}) == whole[1:]
 
@@ -105,7 +104,7 @@ def test_documents_bring_their_ids(tmp_path):
 
 
 def test_what_cannot_be_read_in_parts_has_a_limit(read, monkeypatch):
-    monkeypatch.setattr(tei_reader, "_MAX_TREE_BYTES", 1 << 20)
+    monkeypatch.setattr(tei_file, "_MAX_TREE_BYTES", 1 << 20)
     assert read("tei", tei("<note>" + "<p>no</p>" * 200_000 + "</note>a")) == ["a"]
     with pytest.raises(InputError, match="over 1 MB of XML"):
         read("tei", tei("a", header="<p>no</p>" * 200_000))

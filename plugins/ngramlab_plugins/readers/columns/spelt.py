@@ -1,4 +1,4 @@
-"""Count files that spell their words out and have one start and one end marker per sentence."""
+"""The base of readers for count files that spell their words out. See also ``numbered``."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ EndMarker = Annotated[str, Field(min_length=1, description="The marker that clos
 UnknownMarker = Annotated[
     str | None,
     Field(
-        description="What stands for rare words. It serves as a context, but rows that end in it "
-        "are dropped, so it is never analysed as a word."
+        description="The token that replaces rare words in these files. N-grams that end in it are "
+        "dropped, so it is never analysed as a word, but it still serves as a context."
     ),
 ]
 
 
-class SentenceCounts(CountReader):
+class SpeltCounts(CountReader):
     """A reader of counts in which each sentence has one start marker, whatever the order.
 
     A sentence's first word then ends no trigram. So `<s> <s> der` is rebuilt from the bigram
@@ -40,8 +40,8 @@ class SentenceCounts(CountReader):
     )
     rebuild_starts: bool | None = Field(
         default=None,
-        description="Whether shorter n-grams that begin with the start marker are padded with "
-        "more of them, so that a sentence's first words are counted. Default: if there are any.",
+        description="Whether to count each sentence's first words from the shorter n-grams that "
+        "begin with the start marker. Default: yes, if the files have shorter n-grams.",
     )
 
     _missing_orders: str = PrivateAttr(default="")
@@ -74,12 +74,18 @@ class SentenceCounts(CountReader):
         reader._missing_orders = missing
         return reader
 
+    def described_unknown(self) -> str:
+        """Return what a description adds about the n-grams that end in the unknown word."""
+        return f", without those that end in {self.unknown}" if self.unknown else ""
+
     def check_markers(self, rows: Rows) -> None:
         """Refuse a sample of rows that has another format's markers and none of this one's."""
         if {"start", "end"} & self.model_fields_set:
             return
         words = set(rows.block.data.decode().replace("\t", " ").replace("\n", " ").split(" "))
-        for pair in _USUAL_MARKERS if words.isdisjoint((self.start, self.end)) else ():
+        if self.start in words or self.end in words:
+            return
+        for pair in _USUAL_MARKERS:
             if found := next((marker for marker in pair if marker in words), None):
                 raise rows.block.error(
                     f"the file has {found}, but `{self.name}` marks sentences with {self.start} "
@@ -107,9 +113,8 @@ class SentenceCounts(CountReader):
             marked[np.asarray(pc.equal(forms, marker))] = number
         ids = marked[ids]
         if length > 1:
-            kept &= (ids[:, -2] != ngramlab.START) | (
-                ids[:, -1] != ngramlab.END
-            )  # An empty sentence.
+            is_empty_sentence = (ids[:, -2] == ngramlab.START) & (ids[:, -1] == ngramlab.END)
+            kept &= ~is_empty_sentence
             rows.check(
                 (ids[:, 1] != ngramlab.START) | (not self.rebuild_starts),
                 "the n-grams are padded already, so padding shorter ones would count words twice",
@@ -122,7 +127,7 @@ class SentenceCounts(CountReader):
         if len(counts):
             yield ngramlab.Counts(ids, counts, forms)
 
-    def needed(self, words: Rows, length: int) -> Ints:
+    def needed_rows(self, words: Rows, length: int) -> Ints:
         """Return the rows that may count: of shorter n-grams, only those that open a sentence."""
         if length == (self.order or length):
             return np.arange(len(words))
