@@ -145,7 +145,7 @@ min_count_option = field_flags("min_count")
 
 def smoothing_option(default: str, *, multiple: bool = False) -> Decorator[Any]:
     """``--smoothing``. The default is only shown: the API applies it."""
-    help = f"The smoothing method.{' Repeatable.' if multiple else ''}  [default: {default}]"
+    help = f"The smoother.{' Repeatable.' if multiple else ''}  [default: {default}]"
     return setting("--smoothing", type=ComponentName("smoother"), multiple=multiple, help=help)
 
 
