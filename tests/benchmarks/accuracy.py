@@ -3,7 +3,7 @@
     python tests/benchmarks/accuracy.py --korap de_pud.txt de_pud.korap-tokens.txt \
         --wikipron deu_latn_broad.tsv --cmudict cmudict.dict
 
-docs/how-to/languages.md says where the files come from. Each option may be left out.
+docs/reference/tokenisation.md says where the files come from. Each option may be left out.
 """
 
 import argparse

@@ -4,7 +4,7 @@
     python tests/benchmarks/word_filters.py --long-words fi pt tr
 
 It needs Debian's `hunspell` and the dictionaries named in DICTIONARIES. The figures are in
-docs/how-to/word-data.md.
+docs/reference/word-filters.md.
 """
 
 import argparse
