@@ -12,6 +12,7 @@ markdown_extensions:
   - pymdownx.superfences
 exclude_docs: |
   *.py
+  site_search.js
   __pycache__/
 validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
 nav:
@@ -50,9 +51,11 @@ nav:
       - reference/components.md
       - reference/plugin-kinds.md
       - reference/store-format.md
+      - reference/glossary.md
   - Explanation:
       - explanation/method.md
       - explanation/statistics.md
       - explanation/smoothers.md
+      - explanation/notation.md
       - explanation/architecture.md
       - performance.md

@@ -1,8 +1,9 @@
-"""The manual's commands and code run, its specs are valid, and its reference is current."""
+"""The manual's commands and code run, its specs are valid, and its reference and site are sound."""
 
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -98,3 +99,53 @@ def test_the_reference_is_current():
         assert (DOCS / "reference" / name).read_text(encoding="utf-8") == text, (
             "run docs/make_reference.py"
         )
+
+
+def test_the_reference_shows_no_escapes_and_no_class_names():
+    generator = runpy.run_path(str(DOCS / "make_reference.py"))
+    classes = [name for name in generator["SETTINGS_HEADINGS"] if re.match(r".+[A-Z]", name)]
+    for text in generator["pages"]().values():
+        assert "\\|" not in text
+        assert not [name for name in classes if name in text]
+
+
+def test_a_formula_with_an_unknown_command_stops_the_build():
+    errors = pytest.importorskip("mkdocs.exceptions")
+    typeset = runpy.run_path(str(DOCS / "site_hooks.py"))["typeset"]
+    assert "<mfrac>" in typeset(r"\frac{a}{b}", "block")
+    with pytest.raises(errors.PluginError, match="fraction"):
+        typeset(r"\fraction{a}{b}", "block")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    pytest.importorskip("mkdocs")
+    folder = tmp_path_factory.mktemp("site")
+    python(DOCS.parent, "-m", "mkdocs", "build", "--site-dir", folder)
+    return folder
+
+
+def test_the_site_needs_no_server_and_has_its_formulas_typeset(site):
+    for name in PAGES:
+        page = (site / name).with_suffix(".html").read_text(encoding="utf-8")
+        assert not re.search(r'<(script|link|img)[^>]*(src|href)="(https?:)?/', page), name
+        assert not re.search(r'<a [^>]*href="[^":]*/"', page), f"{name} links to a folder"
+        prose = re.sub(r"(?s)<(code|script)\b.*?</\1>", "", page)
+        assert not re.search(r"\$\$|\\[a-z(\[|]", prose), f"{name} shows LaTeX or an escape"
+    assert "<mfrac>" in (site / "explanation/method.html").read_text(encoding="utf-8")
+
+
+def test_tables_fit_a_laptop_screen_and_the_search_works_from_disk(site):
+    browsers = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium")
+    cut_off = """tables => tables
+        .filter(table => table.offsetWidth > table.closest('.document').offsetWidth + 1)
+        .map(table => table.rows[0].innerText)"""
+    with browsers.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True)
+        for name in PAGES:
+            page.goto((site / name).with_suffix(".html").as_uri())
+            assert not page.eval_on_selector_all(".document table", cut_off), name
+        page.goto((site / "search.html").as_uri() + "?q=katz")
+        page.wait_for_selector("article a[href^='explanation/smoothers.html']")
