@@ -13,6 +13,13 @@ from ngramlab_plugins.filters.word_list import WordList
 @ngramlab.hookimpl
 def ngramlab_components() -> list[type[ngramlab.Component]]:
     return [
-        *(OrdinaryWords, WordClass, Dictionary, NoNumerals, Pattern),
-        *(WordList, LemmaList, Phonetic, Hunspell),
+        OrdinaryWords,
+        WordClass,
+        Dictionary,
+        NoNumerals,
+        Pattern,
+        WordList,
+        LemmaList,
+        Phonetic,
+        Hunspell,
     ]

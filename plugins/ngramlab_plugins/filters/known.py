@@ -12,7 +12,7 @@ from ngramlab.lazy import Bools, np, pc
 
 
 class Dictionary(ngramlab.WordFilter):
-    """Keeps the forms that the language's lemmatiser knows, also in an annotated corpus."""
+    """Keeps the forms that the language's lemmatiser knows. A corpus's own lemmas are not used."""
 
     name: ClassVar[str] = "dictionary"
 

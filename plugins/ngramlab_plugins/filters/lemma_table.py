@@ -16,7 +16,7 @@ from ngramlab_plugins.filters.lists import FORM_NAMES, LEMMA_NAMES
 class LemmaTable(TableSettings):
     """A table with a row for each form and its lemma; `a|b` is two lemmas.
 
-    Its path alone may stand for these settings.
+    If the defaults fit, give just the table's path.
     """
 
     form: int | str | None = Field(

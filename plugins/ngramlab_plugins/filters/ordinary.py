@@ -20,10 +20,11 @@ _WORD = rf"^{_LETTERS}(?:[-'’:*·׳״]{_LETTERS})*['’׳]?$"
 
 
 class OrdinaryWords(ngramlab.WordFilter):
-    """Keeps the words spelt with the language's letters, but not those that capitals show as names.
+    """Keeps the words that are spelt with the language's letters, apart from names.
 
-    It drops punctuation, numbers in digits, and abbreviations with a dot. A word's length and
-    frequency play no part.
+    It drops punctuation, numbers in digits, and abbreviations with a dot. A word is taken for a
+    name if it nearly always has a capital, and the language's spelling gives no other reason for
+    that. A word's length and frequency play no part.
     """
 
     name: ClassVar[str] = "ordinary-words"

@@ -55,8 +55,10 @@ class WordList(ListFilter):
             cause = f"`{forms[missing[0]]}` has no count"
             raise table.error(missing[0], cause, "give it one, or delete the row.")
         # Der and der add up, but a per-word table repeats each word for every size and model.
-        parts = {key: table.text(key) for key in ("size", "model") if table.find([key])}
-        rows = pa.table({"word": forms, "count": counts, **(parts if "model" in parts else {})})
+        columns = {"word": forms, "count": counts}
+        if table.find(["model"]):
+            columns |= {key: table.text(key) for key in ("size", "model") if table.find([key])}
+        rows = pa.table(columns)
         keys = [name for name in rows.column_names if name != "count"]
         sums = rows.group_by(keys).aggregate([("count", "sum")])
         return pc.unique(sums["word"].filter(pc.greater_equal(sums["count_sum"], self.min_count)))

@@ -17,7 +17,24 @@ from ngramlab_plugins.languages.whitespace import Whitespace
 @ngramlab.hookimpl
 def ngramlab_components() -> list[type[ngramlab.Component]]:
     return [
-        *(Generic, Czech, Dutch, English, Finnish, French, German, Hungarian, Italian),
-        *(Polish, Portuguese, Romanian, Russian, Spanish, Swedish, Turkish, Ukrainian),
-        *(Whitespace, Characters, Spacy),
+        Generic,
+        Czech,
+        Dutch,
+        English,
+        Finnish,
+        French,
+        German,
+        Hungarian,
+        Italian,
+        Polish,
+        Portuguese,
+        Romanian,
+        Russian,
+        Spanish,
+        Swedish,
+        Turkish,
+        Ukrainian,
+        Whitespace,
+        Characters,
+        Spacy,
     ]

@@ -10,7 +10,7 @@ from ngramlab.lazy import Ints, pa
 from ngramlab_plugins.languages import patterns
 from ngramlab_plugins.languages.rules import Rules
 from ngramlab_plugins.languages.scripts import refuse_unspaced
-from ngramlab_plugins.languages.spellings import plain_test, respell, without_italics
+from ngramlab_plugins.languages.spellings import respell, unchanged_test, without_italics
 
 
 class Generic(ngramlab.Language):
@@ -43,10 +43,11 @@ class Generic(ngramlab.Language):
 
     def chunk_cutter(self) -> Callable[[str], list[str] | None] | None:
         own = type(self)
+        # The short cut would bypass a subclass's own methods.
         if own.tokenize is not Generic.tokenize or own.respell is not Generic.respell:
             return None
-        is_plain, split = plain_test(), self.rules().splitter()
-        return lambda chunk: split(chunk) if is_plain(chunk) else None
+        is_unchanged, split = unchanged_test(), self.rules().splitter()
+        return lambda chunk: split(chunk) if is_unchanged(chunk) else None
 
     def review(self, forms: pa.Array, counts: Ints) -> None:
         refuse_unspaced(forms, counts)

@@ -66,9 +66,9 @@ class German(NamedLanguage):
         aufs=auf+der fürs=für+der ums=um+der durchs=durch+der
     """
     conjunctions: ClassVar[tuple[str, ...]] = (
-        *("und", "oder", "sowie", "bzw.", "beziehungsweise"),
-        *("bis", "als", "aber", "u.", "od.", "resp.", "vnd"),
-    )
+        "und", "oder", "sowie", "bzw.", "beziehungsweise", "bis", "als", "aber", "u.", "od.",
+        "resp.", "vnd",
+    )  # fmt: skip
     # As a token of its own, ’ differs from ' in the counts that were made with KorAP.
     variants: ClassVar[dict[str, str]] = {}
     known_abbreviations: ClassVar[str] = _ABBREVIATIONS
@@ -79,7 +79,7 @@ class German(NamedLanguage):
         return f"by {rules} those of the KorAP tokeniser for German{self.treatment()}"
 
     def is_name(self, forms: pa.Array) -> Bools:
-        """Every noun has a capital, so a name is what can be read as no noun or compound."""
+        """Take a word for a name unless it can be read as a common noun, as all have capitals."""
         analysed = Lemmatizer(self).analysed
 
         def is_noun(form: str) -> bool:

@@ -99,7 +99,7 @@ def without_italics(chunks: pa.Array) -> pa.Array:
     return rewrite_chosen(chunks, containing(chunks, "_"), drop)
 
 
-def plain_test() -> Callable[[str], bool]:
+def unchanged_test() -> Callable[[str], bool]:
     """Return a test for text that ``respell`` and ``without_italics`` are sure to leave alone."""
     return frozenset(_characters_to_respell() + "_").isdisjoint
 

@@ -26,7 +26,7 @@ class Syllables:
 
     #: Letters that make one syllable together. Each other vowel letter makes its own.
     diphthongs: str | None = None
-    #: Replacements, made in order before counting, that remove silent vowels and mend the rest.
+    #: Replacements, made in order before counting, that drop silent vowels and part spoken ones.
     respellings: tuple[tuple[str, str], ...] = ()
     #: The words that truly have no syllable. Others without a vowel are abbreviations: unknown.
     vowelless: tuple[str, ...] = ()

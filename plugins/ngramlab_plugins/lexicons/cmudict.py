@@ -13,20 +13,18 @@ from ngramlab.lazy import np, pa
 from ngramlab.native.strings import as_strings
 from ngramlab_plugins.lexicons.entries import Entries
 from ngramlab_plugins.lexicons.recordings import lines_of
+from ngramlab_plugins.lexicons.transcriptions import ARPABET
 
-_VOWELS = "AA AE AH AO AW AX AY EH ER EY IH IX IY OW OY UH UW"
-_CONSONANTS = "B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH"
-#: How many syllables each phone makes. Dictionaries for speech recognisers omit the stress.
-ARPABET = dict.fromkeys(_CONSONANTS.split(), 0) | {
-    vowel + stress: 1 for vowel in _VOWELS.split() for stress in ("", "0", "1", "2")
-}
 # `#hash-mark` and `;semi-colon` are entries.
 _COMMENT = re.compile(r"^(?:;;;|#+(?:\s|$)).*|\s#.*")
 _ENTRY = re.compile(r"([^ \t]+?)(?:\(([0-9]{1,3})\))?(?:[ \t]+(.*))?")
 
 
 class CmuDict(ngramlab.Lexicon):
-    """CMUdict, in ARPAbet. Gives the first variant's `syllables` and `phonemes`."""
+    """The CMU Pronouncing Dictionary, in ARPAbet.
+
+    Gives the `syllables` and `phonemes` of each word's first pronunciation.
+    """
 
     name: ClassVar[str] = "cmudict"
     path: ngramlab.InputPath = Field(description="The dictionary, in its present or its old form.")

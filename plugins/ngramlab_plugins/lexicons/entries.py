@@ -11,7 +11,7 @@ import ngramlab
 from ngramlab.lazy import Floats, Ints, np, pa, pc
 
 Merge = Literal["mean", "sum", "first"]
-#: A column's values, or why it has none. That is an error only for an outcome that asks for it.
+#: A column's values, or the error that it gave, which is raised only if an outcome asks for it.
 Values = Floats | ngramlab.InputError
 MinTokens = Annotated[
     int,

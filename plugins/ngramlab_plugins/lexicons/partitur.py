@@ -22,7 +22,7 @@ _SEGMENT = re.compile(r"([0-9]{1,15})\s+([0-9]{1,15})\s+(-1|[0-9]{1,9}(?:[,;][0-
 _DAMAGED = "correct the line, or copy the file again."
 
 #: A tier's lines: the number of each, and what follows the tier's name.
-Lines = list[tuple[int, str]]
+_TierLines = list[tuple[int, str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +39,13 @@ class _Token:
     line: int | None
 
 
-class _File:
+class _PartiturFile:
     """A parsed Partitur file: its sample rate, and its lines grouped by tier."""
 
     def __init__(self, source: ngramlab.Source, text: str) -> None:
         self._source = source
-        self._tiers: dict[str, Lines] = {}
-        #: The words that another follows at once. ``samples`` finds them.
+        self._tiers: dict[str, _TierLines] = {}
+        #: The words that the next follows without a pause. ``samples`` fills this in.
         self.running_on: set[int] = set()
         for number, line in enumerate(lines_of(text), 1):
             if found := _LINE.fullmatch(line.strip()):
@@ -110,7 +110,8 @@ class BasPartitur(Recordings):
     name: ClassVar[str] = "bas-partitur"
     suffix: ClassVar[str] = ".par"
     tier: str = Field(
-        default="MAU", description="The tier of timed phones; one with MAU's fields, such as SAP."
+        default="MAU",
+        description="The tier of timed phones: MAU, or one in its format, such as SAP.",
     )
     unaligned: Literal["refuse", "skip"] = Field(
         default="refuse",
@@ -153,7 +154,7 @@ class BasPartitur(Recordings):
         return columns
 
     def _tokens(self, source: ngramlab.Source, text: str) -> list[_Token]:
-        file, tier = _File(source, text), self.tier.upper()
+        file, tier = _PartiturFile(source, text), self.tier.upper()
         spelt, transcribed = file.labels("ORT"), file.labels("KAN")
         samples = file.samples(tier, set(spelt))
         fix = "check `tier` and that the file is complete, or set `unaligned: skip`."

@@ -70,14 +70,14 @@ class Tier:
     places: range
 
 
-class Word(NamedTuple):
-    """An interval that is no pause. Its times are NaN if it ends before it starts."""
+class Interval(NamedTuple):
+    """A word or a phone, with its times. They are NaN if it ends before it starts."""
 
     label: str
     start: float
     end: float
 
-    def runs_into(self, following: Word) -> bool:
+    def runs_into(self, following: Interval) -> bool:
         """Tell whether no pause is known to lie between the two."""
         return not following.start - self.end > _ROUNDING
 
@@ -108,10 +108,10 @@ class Grid:
         if at < len(self._values):
             raise self._unexpected(at, "the end of the file")
 
-    def words(self, tier: Tier, is_pause: Callable[[str], bool]) -> list[Word]:
-        """Return the intervals that are no pauses.
+    def intervals(self, tier: Tier, is_pause: Callable[[str], bool]) -> list[Interval]:
+        """Return a tier's intervals other than pauses.
 
-        Only words must be in order: aligners and hand corrections leave pauses that overlap.
+        Only those must be in order: aligners and hand corrections leave pauses that overlap.
         """
         found, reached = [], -math.inf
         last = self._number(tier.places.start - 2)
@@ -125,7 +125,7 @@ class Grid:
                 # one boundary was moved past the other, and the word's length is unknown.
                 place = f"`{label}` at {start:.2f} s in {self._file}"
                 progress.note(f"{place} ends before it starts, and is left out.")
-                found.append(Word(from_trigraphs(label) or label, math.nan, math.nan))
+                found.append(Interval(from_trigraphs(label) or label, math.nan, math.nan))
                 continue
             if not reached - _ROUNDING <= start < end <= last + _ROUNDING:
                 cause = f"the word from {start} to {end} s is out of order in its tier"
@@ -135,7 +135,7 @@ class Grid:
                     fix = "convert the file to Unicode in Praat, or list the label under `pauses`."
                     raise self._error(at + 2, f"`{label}` has an unknown backslash trigraph", fix)
                 label = decoded
-            found.append(Word(label, start, end))
+            found.append(Interval(label, start, end))
             reached = end
         return found
 

@@ -44,7 +44,8 @@ class AnyTable(TableSettings, ngramlab.Lexicon):
     )
     repeated: Literal["mean", "sum", "first", "refuse"] = Field(
         default="mean",
-        description="What becomes of the values of a word with several rows, in any letter case.",
+        description="How to combine the rows of a word that is listed several times. Letter case "
+        "is ignored.",
     )
     weight: str | int | None = Field(
         default=None, description="A column, such as a count, that weights the rows in the mean."
@@ -52,7 +53,8 @@ class AnyTable(TableSettings, ngramlab.Lexicon):
     min_tokens: int = Field(
         default=1,
         ge=1,
-        description="Leave out words with fewer rows or, with `weight`, with less weight in all.",
+        description="Leave out words with fewer rows than this. With `weight`, leave out those "
+        "whose weights add up to less.",
     )
 
     @model_validator(mode="after")

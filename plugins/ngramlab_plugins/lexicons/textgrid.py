@@ -14,10 +14,10 @@ from pydantic import Field
 import ngramlab
 from ngramlab.lazy import np, pa, pc
 from ngramlab.native.strings import as_strings
-from ngramlab_plugins.lexicons.cmudict import ARPABET
 from ngramlab_plugins.lexicons.entries import Entries, Values
-from ngramlab_plugins.lexicons.praat import Grid, Tier, Word
+from ngramlab_plugins.lexicons.praat import Grid, Interval, Tier
 from ngramlab_plugins.lexicons.recordings import Recordings
+from ngramlab_plugins.lexicons.transcriptions import ARPABET
 
 _WORD_TIERS = ("words", "word", "ort-mau", "ort")
 #: What aligners write for a word that their dictionary lacks.
@@ -43,7 +43,7 @@ class TextGrid(Recordings):
     )
     pauses: tuple[str, ...] = Field(
         default=("sil", "sp", "spn"),
-        description="Labels that are no words, besides empty ones and those in brackets.",
+        description="Labels that mark pauses. Empty labels and those in brackets always do.",
     )
 
     def load(self, language: ngramlab.Language) -> pa.Table:
@@ -63,7 +63,7 @@ class TextGrid(Recordings):
         return entries.spoken(np.ones(len(labels)), columns, self.min_tokens)
 
     def spoken_words(self, language: ngramlab.Language) -> pa.Table:
-        names, spoken, before_pause = list[str](), list[Word](), list[bool]()
+        names, spoken, before_pause = list[str](), list[Interval](), list[bool]()
         for name, words, _ in self._recordings(language, kept=_UNKNOWN_WORDS):
             if words:
                 names += [name] * len(words)
@@ -95,10 +95,10 @@ class TextGrid(Recordings):
 
     def _recordings(
         self, language: ngramlab.Language, kept: Collection[str] = ()
-    ) -> Iterator[tuple[str, list[Word], list[Word]]]:
+    ) -> Iterator[tuple[str, list[Interval], list[Interval]]]:
         """Yield a name, the words and any phones for each tier of words.
 
-        The labels ``kept`` are no pauses.
+        The labels in ``kept`` count as words, even if they are listed as pauses.
         """
         pauses = {pause.lower() for pause in self.pauses}
 
@@ -112,8 +112,8 @@ class TextGrid(Recordings):
             for number, tier in enumerate(tiers, 1):
                 name = f"{source} (tier {number})" if len(tiers) > 1 else str(source)
                 phone_tier = self._phone_tier(grid, tier, source)
-                phones = grid.words(phone_tier, is_pause) if phone_tier else []
-                yield name, grid.words(tier, is_pause), phones
+                phones = grid.intervals(phone_tier, is_pause) if phone_tier else []
+                yield name, grid.intervals(tier, is_pause), phones
 
     def _phone_tier(self, grid: Grid, words: Tier, source: ngramlab.Source) -> Tier | None:
         """Find the phones of the speaker of a tier of words, if phones are asked for."""
@@ -139,7 +139,7 @@ class TextGrid(Recordings):
         raise ngramlab.InputError(cause, file=source, fix="set `tier` to the tier of words.")
 
 
-def _phones_within(words: Sequence[Word], phones: Sequence[Word]) -> list[list[str]]:
+def _phones_within(words: Sequence[Interval], phones: Sequence[Interval]) -> list[list[str]]:
     """Return for each word the phones whose middles lie in it, since boundaries may be rounded."""
     timed = [phone for phone in phones if not math.isnan(phone.start)]
     middles = [(phone.start + phone.end) / 2 for phone in timed]

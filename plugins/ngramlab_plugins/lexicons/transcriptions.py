@@ -1,4 +1,4 @@
-"""Counting the syllables and phonemes of transcriptions in SAMPA and the IPA."""
+"""Counts the syllables and phonemes of transcriptions in SAMPA, ARPAbet and the IPA."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _MOST_UNKNOWN = 0.05
 
 Sampa = Annotated[
     Literal["de", "en"] | None,
-    Field(description="Whose SAMPA the transcriptions use. Default: the corpus's language."),
+    Field(description="The language of the SAMPA transcriptions. Default: the corpus's language."),
 ]
 _SAMPA = {
     language: re.compile(
@@ -36,6 +36,12 @@ _SAMPA = {
             r"tS|dZ|r\\|[pbtdkgfvszSZxhmnNlrRjwTD?4]",
         ),
     ]
+}
+_ARPABET_VOWELS = "AA AE AH AO AW AX AY EH ER EY IH IX IY OW OY UH UW"
+_ARPABET_CONSONANTS = "B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH"
+#: How many syllables each phone makes. Dictionaries for speech recognisers omit the stress.
+ARPABET = dict.fromkeys(_ARPABET_CONSONANTS.split(), 0) | {
+    vowel + stress: 1 for vowel in _ARPABET_VOWELS.split() for stress in ("", "0", "1", "2")
 }
 _IPA_VOWELS = "aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɩɪɯɵɶɷɿʅʉʊʌʏᵻᵿ"
 _IPA_SYLLABLE = re.compile(f"[{_IPA_VOWELS}](?![\u0300-\u035b]*[\u032f\u0311])|[\u0329\u030d]")

@@ -29,7 +29,11 @@ _FIX = "give each row a word, a tab, and IPA with spaces between the sounds, sav
 
 
 class WikiPron(TableSettings, ngramlab.Lexicon):
-    """WikiPron, in the IPA. Gives `syllables` and `phonemes` of each word's full form."""
+    """WikiPron's pronunciations, in the IPA. Gives `syllables` and `phonemes`.
+
+    Of a word's pronunciations the one with most phonemes is taken, since others are often reduced.
+    An entry in lower case is preferred to one with capitals.
+    """
 
     name: ClassVar[str] = "wikipron"
     diphthongs: tuple[str, ...] | None = Field(

@@ -16,12 +16,13 @@ class JelinekMercer(ngramlab.Smoother):
     name: ClassVar[str] = "jelinek-mercer"
     weight: Weight | Annotated[tuple[Weight, ...], Field(min_length=1)] = Field(
         default=0.5,
-        description="The share of the relative frequency: one number, or one for each length from "
-        "the unigrams up, the last of which serves longer n-grams too. Tune it on held-out text.",
+        description="The weight of an n-gram's relative frequency; the rest goes to the shorter "
+        "context. Give one number, or a list that starts with the unigrams' and whose last also "
+        "holds for longer n-grams. Tune it on held-out text.",
     )
 
     def describe(self) -> str:
-        weights = self.weight if isinstance(self.weight, tuple) else (self.weight,)
+        weights = self._weights()
         shown = prose.listed(f"{weight:.10g}" for weight in weights)
         if len(weights) == 1:
             return f"Jelinek-Mercer smoothing with a weight of {shown} on each relative frequency"
@@ -31,7 +32,9 @@ class JelinekMercer(ngramlab.Smoother):
         )
 
     def split(self, level: ngramlab.Level) -> ngramlab.Split:
-        weight = self.weight[: level.length][-1] if isinstance(self.weight, tuple) else self.weight
-        return ngramlab.Split(
-            level.count * (weight / level.context_tokens)[level.context], 1 - weight
-        )
+        weight = self._weights()[: level.length][-1]
+        own = level.count * (weight / level.context_tokens)[level.context]
+        return ngramlab.Split(own, 1 - weight)
+
+    def _weights(self) -> tuple[float, ...]:
+        return self.weight if isinstance(self.weight, tuple) else (self.weight,)

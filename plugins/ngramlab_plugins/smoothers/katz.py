@@ -25,13 +25,15 @@ class Katz(ngramlab.Smoother):
         if level.length == 1:
             # Unigrams are not discounted. Any unseen words share one extra count equally.
             unseen = level.vocabulary_size - level.context_types
-            total = tokens + (unseen > 0)
-            backoff = (unseen > 0) / total * level.vocabulary_size / np.maximum(unseen, 1)
+            extra = unseen > 0
+            total = tokens + extra
+            backoff = extra / total * level.vocabulary_size / np.maximum(unseen, 1)
             return ngramlab.Split(level.count / total[0] - backoff[0] * level.lower, backoff)
         factor = _good_turing(level.counts_of_counts).take(level.count.astype(np.intp), mode="clip")
         has_unseen = level.context_types < level.vocabulary_size
         kept = np.where(has_unseen[context], factor, 1) * level.count
         freed = level.sum_by_context(level.count - kept)
+        # Where discounting frees nothing, the unseen words get one extra count.
         extra = has_unseen & (freed == 0)
         total = tokens + extra
         unseen_mass = np.where(has_unseen, 1 - level.sum_by_context(level.lower), 1)
@@ -41,7 +43,10 @@ class Katz(ngramlab.Smoother):
 
 
 def _good_turing(times: Floats) -> Floats:
-    """Return the factor for each count, the last serving all larger ones."""
+    """Return the factor by which each count is multiplied. The last holds for all larger counts.
+
+    ``times[r]`` is the number of n-grams with the count r.
+    """
     r = np.arange(_LARGEST_DISCOUNTED + 2)
     with np.errstate(divide="ignore", invalid="ignore"):
         reliable = r[-1] * times[r[-1]] / times[1]

@@ -11,7 +11,10 @@ _FALLBACK = (0, 0.5, 1, 1.5)
 
 
 class ModifiedKneserNey(ngramlab.Smoother):
-    """Kneser-Ney with discounts for counts of 1, 2 and more from the data (Chen & Goodman 1998)."""
+    """Kneser-Ney with three discounts, estimated from the data (Chen & Goodman 1998).
+
+    They apply to counts of 1, of 2, and of 3 or more.
+    """
 
     name: ClassVar[str] = "modified-kneser-ney"
     single_start: ClassVar[bool] = True
@@ -29,7 +32,11 @@ class ModifiedKneserNey(ngramlab.Smoother):
 
 
 def _discounts(level: ngramlab.Level) -> Floats:
-    """Return the discounts for counts of 0, 1, 2, and 3 or more."""
+    """Return the discounts for counts of 0, 1, 2, and 3 or more.
+
+    With n(r) n-grams of the count r, D(r) = r - (r + 1) Y n(r + 1) / n(r), where
+    Y = n(1) / (n(1) + 2 n(2)).
+    """
     times, r = level.continuation_counts_of_counts, np.arange(1, 4)
     if times[r].all():
         estimated = r - (r + 1) * times[1] / (times[1] + 2 * times[2]) * times[r + 1] / times[r]

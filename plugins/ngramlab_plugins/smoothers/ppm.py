@@ -10,7 +10,7 @@ from ngramlab_plugins.smoothers.discounting import discounted
 
 
 class PpmA(ngramlab.Smoother):
-    """Gives backing off one count in every context (Cleary & Witten 1984)."""
+    """PPM, method A: each context keeps one extra count for backing off (Cleary & Witten 1984)."""
 
     name: ClassVar[str] = "ppm-a"
 
@@ -23,7 +23,7 @@ class PpmA(ngramlab.Smoother):
 
 
 class PpmD(ngramlab.Smoother):
-    """Gives backing off half of each word's first count (Howard 1993)."""
+    """PPM, method D: absolute discounting with a discount of 0.5 (Howard 1993)."""
 
     name: ClassVar[str] = "ppm-d"
 
