@@ -66,13 +66,18 @@ def study_of_table(
     baseline, predictor = (
         f"negated {own}" if own in negated else own for own in columns.predictors
     )
-    is_frequency = baseline == UNIGRAM_BITS
-    models = {} if is_frequency else {baseline: ModelInfo(name=baseline, label=quoted(baseline))}
+    baseline_name = FREQUENCY if baseline == UNIGRAM_BITS else baseline
+    models = {}
+    if baseline != UNIGRAM_BITS:
+        models[baseline] = ModelInfo(name=baseline, label=quoted(baseline))
     samples = []
     for labels, rows in _groups(table, columns.by):
         size = labels.pop(table.find(["size"]) or "", "full")
         corpus = labels.pop(table.find(["corpus"]) or "", "")
         model = ", ".join(labels.values()) or predictor
+        # Values are looked up by name, so a group must not share its name with the baseline.
+        if model == baseline_name and model not in (FREQUENCY, predictor):
+            model = f"{model} ({predictor})"
         # Groups of any other kind, such as languages, are no rival models of the same words.
         labels.pop(table.find(["model"]) or "", None)
         corpus = ", ".join(filter(None, [corpus, *labels.values()])) or name
@@ -90,7 +95,7 @@ def study_of_table(
         seed=seed,
         workers=workers,
     )
-    return study, FREQUENCY if is_frequency else baseline
+    return study, baseline_name
 
 
 def _resolve_names(table: Table, columns: Columns, given: Sequence[str]) -> set[str]:
