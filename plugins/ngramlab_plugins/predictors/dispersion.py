@@ -18,7 +18,10 @@ class _FromDocuments(ngramlab.Predictor):
 
 
 class ContextualDiversity(_FromDocuments):
-    """How few documents have the word: -log2 of their share (Adelman, Brown & Quesada 2006)."""
+    """Contextual diversity, as -log2 of the share of documents that contain the word.
+
+    A word in fewer documents gets a higher value (Adelman, Brown & Quesada 2006).
+    """
 
     name: ClassVar[str] = "contextual-diversity"
     label: ClassVar[str] = "contextual diversity"
@@ -35,7 +38,11 @@ class ContextualDiversity(_FromDocuments):
 
 
 class Dispersion(_FromDocuments):
-    """Gries's (2008) DP: 0 for a word that is spread like all tokens, near 1 for one in a clump."""
+    """How unevenly a word is spread over the documents, as Gries's (2008) DP.
+
+    It is 0 for a word that is spread in proportion to the documents' lengths, and near 1 for a word
+    that occurs only in a small part of the corpus.
+    """
 
     name: ClassVar[str] = "dispersion"
     label: ClassVar[str] = "dispersion (DP)"

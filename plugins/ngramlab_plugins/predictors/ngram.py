@@ -101,10 +101,10 @@ class Ngram(ngramlab.LanguageModel, ngramlab.NgramSettings):
 
 
 class SavedModel(ngramlab.LanguageModel):
-    """A model file of `ngramlab train`, or an ARPA file. A word's value is its mean surprisal.
+    """An n-gram model from a file: one that `ngramlab train` wrote, or an ARPA file.
 
-    A corpus's tokens that the model does not know are left out. In a table of reading times they
-    get the bits of the unknown word, as in `ngramlab score`.
+    A word's value is its mean surprisal in the corpus, and words that the model does not know get
+    none. In a table of reading times they are scored as the unknown word, as in `ngramlab score`.
     """
 
     name: ClassVar[str] = "saved-model"

@@ -53,15 +53,18 @@ class Values(TableFormat, ngramlab.Predictor):
     called: str | None = Field(
         default=None,
         alias="label",
-        description="What verdicts call the values. Default: the model's name.",
+        description="What the report calls the values. Default: the model's name.",
     )
     measured_in: str = Field(
-        default="bits", alias="unit", description="Their unit. Bits are checked to be surprisals."
+        default="bits",
+        alias="unit",
+        description="The unit of the values. With `bits`, values that cannot be surprisals, such "
+        "as log probabilities, are refused.",
     )
     falls: bool | None = Field(
         default=None,
-        description="Whether rarer words have smaller values, as with frequencies. Default: no, "
-        "and a run stops if the data plainly say otherwise.",
+        description="Whether rarer words have smaller values, as with frequencies. If this is not "
+        "set, they are taken to have larger ones, and a run stops if they clearly do not.",
     )
     count: str | int | None = Field(
         default=None,
@@ -76,10 +79,15 @@ class Values(TableFormat, ngramlab.Predictor):
         default={}, description="Use only the rows that have these values in these columns."
     )
     tokens: int | None = Field(
-        default=None, ge=1, description="The size of the corpus behind the counts, for coverage."
+        default=None,
+        ge=1,
+        description="The number of tokens in the corpus that the counts come from. It is needed "
+        "to report what share of the tokens the analysed words cover.",
     )
     size: str | None = Field(
-        default=None, description="The size beside which it is shown. Default: the largest."
+        default=None,
+        description="Which of the spec's `sizes` the values are reported under. Default: the "
+        "largest.",
     )
 
     @property
@@ -158,14 +166,14 @@ class Values(TableFormat, ngramlab.Predictor):
         rows.refuse(np.asarray(rows.words.is_null()), "this row has no word", "delete it.")
         rows.refuse(
             np.asarray(pc.index_in(rows.words, rows.words)) != np.arange(len(table)),
-            "the word WORD has a row already, perhaps in another letter case",
+            "the word {word} has a row already, perhaps in another letter case",
             "choose rows with `where: {model: NAME}`, merge them, or set "
             "`corpus.lowercase: false`.",
         )
         unigram_bits = None
         if column := self.unigram_bits or table.find(["unigram_bits"]):
             unigram_bits = rows.bits(column, _NO_UNIGRAMS)
-            cause = f"the column `{column}` is negative for WORD"
+            cause = f"the column `{column}` is negative for {{word}}"
             rows.refuse(unigram_bits < 0, cause, _NO_UNIGRAMS)
         if self.unit == "bits" and not self.falls:
             values = rows.bits(self.context_bits, _GIVE_BITS)
@@ -181,7 +189,7 @@ class Values(TableFormat, ngramlab.Predictor):
             raise InputError("there is no column `count`", file=rows.table.file, fix=fix)
         numbers = rows.table.numbers(column)
         is_whole = (numbers >= 0) & (numbers < 2**62) & (numbers == np.floor(numbers))
-        cause = "the count of WORD is not a whole number"
+        cause = "the count of {word} is not a whole number"
         rows.refuse(~is_whole, cause, "give raw counts as `count`.")
         if self.tokens is not None and self.tokens < numbers.sum():
             cause = f"`tokens` is {self.tokens:,}, but the counts add up to {numbers.sum():,.0f}"
@@ -197,16 +205,16 @@ class _Rows:
     words: pa.Array
 
     def refuse(self, is_wrong: Bools, cause: str, fix: str) -> None:
+        """Raise an error for the first wrong row, whose word replaces `{word}` in ``cause``."""
         if len(wrong := np.flatnonzero(is_wrong)):
-            raise self.table.error(
-                wrong[0], cause.replace("WORD", f"`{self.words[wrong[0]]}`"), fix
-            )
+            word = f"`{self.words[wrong[0]]}`"
+            raise self.table.error(wrong[0], cause.replace("{word}", word), fix)
 
     def bits(self, column: str | int, fix: str) -> Floats:
         values = self.table.numbers(column)
         if (values < 0).sum() > (values > 0).sum():
-            cause = f"the column `{column}` is mostly negative, as for WORD"
+            cause = f"the column `{column}` is mostly negative, as for {{word}}"
             self.refuse(values < 0, cause, "give surprisals, the negatives of log probabilities.")
         is_huge = np.isfinite(values) & (values > _MOST_BITS)
-        self.refuse(is_huge, f"the column `{column}` is too large to be bits, as for WORD", fix)
+        self.refuse(is_huge, f"the column `{column}` is too large to be bits, as for {{word}}", fix)
         return values

@@ -165,6 +165,13 @@ def test_faults_in_values(tmp_path, table, line, said):
     assert caught.value.line == line
 
 
+def test_a_fault_in_values_names_the_column_and_the_word(tmp_path):
+    spec = values_spec(tmp_path, "word count WORD_BITS\na 2 -4\nb 1 -2\n")
+    spec["models"]["theirs"]["context_bits"] = "WORD_BITS"
+    with pytest.raises(ngramlab.InputError, match="`WORD_BITS` is mostly negative, as for `a`"):
+        api.check(spec, tmp_path / "out")
+
+
 class Probe(ngramlab.WordFilter):
     name: ClassVar[str] = "probe"
     seen: ClassVar[list] = []

@@ -51,8 +51,8 @@ class Transformer(ngramlab.LanguageModel):
     max_tokens: int | None = Field(
         default=200_000,
         ge=1,
-        description="Words' means are taken over a random sample of so many of the corpus's "
-        "tokens; `null` takes all. Tables of reading times are always scored whole.",
+        description="The size of the random sample of the corpus, in tokens, from which each "
+        "word's mean is taken; `null` takes all. Tables of reading times are always scored whole.",
     )
     min_tokens: int = Field(
         default=5, ge=1, description="A word with fewer tokens in that sample gets no mean."
@@ -60,12 +60,13 @@ class Transformer(ngramlab.LanguageModel):
     window: int | None = Field(
         default=None,
         ge=2,
-        description="The subwords that are read at once. Default: 1,022, or what the model allows.",
+        description="How many subwords the model reads at once. Default: 1,022, or fewer if the "
+        "model allows no more.",
     )
     overlap: int | None = Field(
         default=None,
         ge=1,
-        description="The subwords that a window repeats from the last one, as its context. "
+        description="How many subwords of the previous window are read again, as context. "
         "Default: 199, or a fifth of a shorter window.",
     )
 
@@ -103,7 +104,7 @@ class Transformer(ngramlab.LanguageModel):
         return self._scorer(corpus.resources).surprisals(passages)
 
     def values(self, corpus: ngramlab.CorpusView) -> ngramlab.WordValues:
-        # Without the settings that change no surprisal, the cache serves all their values.
+        # These settings change no surprisal. Resetting them lets such models share a cache entry.
         scoring = self.model_copy(update={"min_tokens": 1, "corpora": None})
         return corpus.mean_surprisals(
             scoring, max_tokens=self.max_tokens, min_tokens=self.min_tokens
@@ -113,10 +114,8 @@ class Transformer(ngramlab.LanguageModel):
         return self._checkpoint().revision
 
     def seconds_needed(self, tokens: float, resources: ngramlab.Resources) -> float:
-        scorer, trial = (
-            self._scorer(resources),
-            ngramlab.Passages.of_words([_TRIAL * _TRIAL_REPEATS]),
-        )
+        scorer = self._scorer(resources)
+        trial = ngramlab.Passages.of_words([_TRIAL * _TRIAL_REPEATS])
         start = time.perf_counter()
         scorer.surprisals(trial)
         seconds_per_token = (time.perf_counter() - start) / len(trial.forms)

@@ -40,7 +40,9 @@ class Network:
             self.has_plain_head = _succeeds(lambda: self._try_head(one))
             can_pack = _succeeds(lambda: self._try_packing(torch.cat([one, other])))
         #: The most nodes in a pack; 0 if each text must be read alone.
-        self.pack_nodes = min(_PACK_NODES, checkpoint.full_attention or _PACK_NODES) * can_pack
+        self.pack_nodes = 0
+        if can_pack:
+            self.pack_nodes = min(_PACK_NODES, checkpoint.full_attention or _PACK_NODES)
         speed_up(model)
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]

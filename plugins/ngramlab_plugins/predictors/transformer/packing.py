@@ -64,7 +64,8 @@ def windows_of(
     """
     before = np.array([] if start is None else [start], np.int64)
     for text, (first, end) in enumerate(pairwise(offsets.tolist())):
-        begin, scored = first, first + (start is None)
+        begin = first
+        scored = first + 1 if start is None else first  # the next position to be scored
         while first < end and scored <= end:
             last = end if begin + length >= end else begin + length - 1
             yield Window(np.append(before, ids[begin:last]), range(scored + text, last + 1 + text))
