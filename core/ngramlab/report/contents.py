@@ -43,7 +43,7 @@ class Contents:
 
 def data_sentence(run: RunResult) -> str:
     """Tell in a line what the results come from: the language, the documents and the tokens."""
-    corpora = [corpus for corpus in run.corpora if corpus.sizes]
+    corpora = run.counted_corpora
     if not corpora:
         return "No corpus was counted: the values come from tables or from ready-made models."
     sizes = [corpus.largest for corpus in corpora]
@@ -69,11 +69,11 @@ def contents_of(run: RunResult) -> Contents:
     parts = [
         [section for sections in own for section in sections[:1]],
         [section for sections in own for section in sections[1:]],
-        [*surprise_sections(run), *_filled(_binned_section(run))],
-        _filled(*_data_sections(run)),
+        [*surprise_sections(run), *_without_empty(_binned_section(run))],
+        _without_empty(*_data_sections(run)),
     ]
     details = [section for part in parts for section in part if section.is_detail]
-    parts = [*([section for section in part if not section.is_detail] for part in parts), details]
+    parts = [[section for section in part if not section.is_detail] for part in parts]
     figures, exported = set[str](), set[str]()
 
     def with_file_names(section: Section) -> Section:
@@ -86,12 +86,7 @@ def contents_of(run: RunResult) -> Contents:
             ],
         )
 
-    return Contents(*([*map(with_file_names, part)] for part in parts))
-
-
-def sections_of(run: RunResult) -> list[Section]:
-    """Return the report's sections, in order."""
-    return contents_of(run).sections
+    return Contents(*([*map(with_file_names, part)] for part in (*parts, details)))
 
 
 def _new_file_name(name: str, taken: set[str]) -> str:
@@ -105,7 +100,7 @@ def _new_file_name(name: str, taken: set[str]) -> str:
     return stem
 
 
-def _filled(*sections: Section) -> list[Section]:
+def _without_empty(*sections: Section) -> list[Section]:
     return [section for section in sections if section.charts or section.tables]
 
 
@@ -126,7 +121,7 @@ def _own_sections(run: RunResult, analysis: AnalysisResult) -> Sequence[Section]
 
 
 def _figures_first(sections: Sequence[Section]) -> Sequence[Section]:
-    """Part the first section's tables from its figures, lest they push the warnings far down."""
+    """Split the first section's tables off, so that they do not push the warnings far down."""
     if not sections or not (sections[0].charts and sections[0].tables):
         return sections
     first, *rest = sections
@@ -200,7 +195,7 @@ def _binned(run: RunResult, analysis: AnalysisResult) -> Iterator[Chart]:
     if samples and len(analysis.words) == 1:
         outcomes = listed(distinct(analysis.outcomes[s.outcome].description for s in samples))
         where = f" of {quoted(analysis.name)}" if len(run.analyses) > 1 else ""
-        if any(len(corpus.sizes) > 1 for corpus in run.corpora):
+        if run.has_several_sizes:
             where += f" at the size {some_names(sample.size for sample in samples)}"
         caption = (
             f"Mean {outcomes} against each predictor, for all the analysed words{where}. Bins hold "

@@ -28,7 +28,7 @@ _LATEX = str.maketrans(
         "Ω": r"$\Omega$",
     }
 )
-#: Greek letters side by side are a word, and no symbols.
+#: Two or more Greek letters in a row are taken for a word, and not for mathematical symbols.
 _GREEK_WORD = re.compile(r"([\u0370-\u03ff\u1f00-\u1fff]{2,})")
 #: A float with more rows would run off its page.
 MOST_FLOATING_ROWS = 40
@@ -75,8 +75,16 @@ def latex(table: TextTable) -> str:
             r"% Needs \usepackage{booktabs,longtable}",
             r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
             rf"\begin{{longtable}}{{{alignment}}}",
-            *(rf"\caption{{{caption}}} \\", *head, r"\endfirsthead", *head, r"\endhead"),
-            *(*rows, r"\bottomrule", r"\end{longtable}", *foot, r"\endgroup"),
+            rf"\caption{{{caption}}} \\",
+            *head,
+            r"\endfirsthead",
+            *head,
+            r"\endhead",
+            *rows,
+            r"\bottomrule",
+            r"\end{longtable}",
+            *foot,
+            r"\endgroup",
         ]
     else:
         lines = [
@@ -86,7 +94,12 @@ def latex(table: TextTable) -> str:
             rf"\caption{{{caption}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{alignment}}}",
-            *(*head, *rows, r"\bottomrule", r"\end{tabular}}", *foot, r"\end{table}"),
+            *head,
+            *rows,
+            r"\bottomrule",
+            r"\end{tabular}}",
+            *foot,
+            r"\end{table}",
         ]
     return "\n".join(lines) + "\n"
 

@@ -57,12 +57,14 @@ def _packed(run: RunResult, analysis: AnalysisResult, words: WordList, most: int
     for quantity, unit, column in _columns(run, analysis, words):
         values = np.asarray(column[:most].to_numpy(zero_copy_only=False), np.float64)
         digits = DECIMALS_OF_BITS if unit == "bits" else decimals_for(values)
+        # Adding 0.0 turns -0.0 into 0.0.
         steps = (np.round(values * 10.0**digits) + 0.0).astype("<f8")
         parts.append(steps.view(np.uint8).reshape(-1, 8).T.tobytes())
         columns.append({"heading": printable(with_unit(quantity, unit)), "digits": digits})
     stream = zlib.compress(b"".join([*parts, "\n".join(shown).encode()]), level=4)
     names = [analysis.name] if len(run.analyses) > 1 else []
-    names += [words.corpus] if len(run.corpora) > 1 else []
+    if len(run.corpora) > 1:
+        names.append(words.corpus)
     return {
         "name": printable(", ".join(names)),
         "words": len(shown),

@@ -23,10 +23,13 @@ MOST_CORPORA_IN_FULL = 6
 
 def methods_paragraphs(run: RunResult) -> list[str]:
     """Describe the corpora, then the models, then each analysis."""
-    corpora = [corpus for corpus in run.corpora if corpus.sizes]
+    corpora = run.counted_corpora
     families = grouped(run.models.values(), lambda model: model.grid or model.name)
+    opening = [f"We used ngramlab {run.version}."]
+    if corpora:
+        opening += _corpora(corpora)
     paragraphs = [
-        [f"We used ngramlab {run.version}.", *(_corpora(corpora) if corpora else ())],
+        opening,
         [*(_model(name, family) for name, family in families.items()), *_unseen_text(run)],
         *([*_words(run, analysis), analysis.findings.methods] for analysis in run.analyses),
     ]
@@ -82,7 +85,7 @@ def _languages(corpora: Sequence[CorpusFacts]) -> str:
 
 
 def _reading(corpora: Sequence[CorpusFacts]) -> Iterator[str]:
-    """Tell each step of reading once, and for which corpora it holds unless it does for all."""
+    """Describe each step of reading once, naming the corpora if it applies only to some."""
     steps = [
         (place, text, corpus) for corpus in corpora for place, text in enumerate(corpus.reading)
     ]
@@ -142,7 +145,7 @@ def _model(name: str, family: Sequence[ModelInfo]) -> str:
 def _unseen_text(run: RunResult) -> Iterator[str]:
     """Say how held-out and cross-validated models were kept from the text that they scored."""
     settings = [model.ngram for model in run.models.values() if model.ngram]
-    checked = [c for c in run.corpora if c.sizes and c.largest.copies is not None]
+    checked = [c for c in run.counted_corpora if c.largest.copies is not None]
     if any(own.cross_validated for own in settings) and any(c.folds == 1 for c in checked):
         yield (
             f"For cross-validation alone, a corpus without folds was divided at random into "

@@ -14,7 +14,7 @@ from ngramlab.report import exports
 from ngramlab.report.contents import Contents, data_sentence
 from ngramlab.report.look_up import packed_lists
 from ngramlab.report.methods import methods_paragraphs
-from ngramlab.report.tables import as_text
+from ngramlab.report.tables import summary_tables
 from ngramlab.results.schema import RunResult
 
 
@@ -61,9 +61,5 @@ def report_html(run: RunResult, contents: Contents, drawings: Mapping[str, Drawi
 
 def notebook_html(run: RunResult) -> str:
     """Return the answers and their tables as a fragment that takes on the notebook's own style."""
-    tables = [
-        table
-        for findings in (analysis.findings for analysis in run.analyses)
-        for table in (as_text(findings.tables) if findings.summary is None else findings.summary)
-    ]
+    tables = [table for own in run.analyses for table in summary_tables(own.findings)]
     return _templates().get_template("notebook.html").render(run=run, tables=tables)

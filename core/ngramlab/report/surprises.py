@@ -13,7 +13,7 @@ from ngramlab.prose import capitalized, decimal, grouped, integer, named, quoted
 from ngramlab.report.look_up import decimals_for
 from ngramlab.results.schema import AnalysisResult, RunResult, WordList
 
-#: The rarest words have values that rest on a token or two, and would fill the lists.
+#: Only so many words are considered: rare ones have noisy values, and would fill the lists.
 COMMONEST = 5000
 LISTED = 10
 FEWEST_WORDS = 2 * LISTED
@@ -92,13 +92,13 @@ def _surprises(run: RunResult, analysis: AnalysisResult, words: WordList) -> Ite
             continue
         predicted = _fitted(measured[rows], unigram_bits[rows], values[rows])
         order = np.argsort(predicted - measured[rows], kind="stable")
-        ends = [
-            Surprise(words.words[row].as_py(), int(counts[row]), measured[row], predicted[place])
-            for place in (*order[:LISTED], *order[::-1][:LISTED])
-            for row in [int(rows[place])]
-        ]
-        above = [own for own in ends[:LISTED] if own.outcome > own.predicted]
-        below = [own for own in ends[LISTED:] if own.outcome < own.predicted]
+        extremes = []
+        for place in (*order[:LISTED], *order[::-1][:LISTED]):
+            row = int(rows[place])
+            word = words.words[row].as_py()
+            extremes.append(Surprise(word, int(counts[row]), measured[row], predicted[place]))
+        above = [own for own in extremes[:LISTED] if own.outcome > own.predicted]
+        below = [own for own in extremes[LISTED:] if own.outcome < own.predicted]
         yield Surprises(analysis.name, words.corpus, model, analysis.outcomes[label], above, below)
 
 

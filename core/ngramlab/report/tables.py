@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
-from ngramlab.plugin.findings import Style, TextTable
+from ngramlab.plugin.findings import Findings, Style, TextTable
 from ngramlab.plugin.ngram_settings import FREQUENT
 from ngramlab.prose import MISSING, capitalized, decimal, grouped, integer, named, percent, quoted
 from ngramlab.results.schema import AnalysisResult, RunResult, Selection, SizeFacts
@@ -27,9 +27,9 @@ def _caption(run: RunResult, analysis: AnalysisResult) -> str:
 
 
 def _place(run: RunResult, corpus: str, size: str) -> list[str]:
-    """Name a corpus and its size, as far as the run has others."""
+    """Name a corpus if the run has several, and a size likewise."""
     names = [f"corpus {quoted(corpus)}"] if len(run.corpora) > 1 else []
-    if any(len(own.sizes) > 1 for own in run.corpora):
+    if run.has_several_sizes:
         names.append(f"size {quoted(size)}")
     return names
 
@@ -44,7 +44,9 @@ def as_text(tables: Mapping[str, pa.Table]) -> list[TextTable]:
     def cell(value: object) -> str:
         if isinstance(value, float):
             return decimal(value)
-        return MISSING if value is None else integer(value) if type(value) is int else str(value)
+        if value is None or type(value) is int:  # not a bool
+            return integer(value)
+        return str(value)
 
     def style(field: pa.Field) -> Style:
         is_number = pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
@@ -59,6 +61,11 @@ def as_text(tables: Mapping[str, pa.Table]) -> list[TextTable]:
         )
         for name, table in tables.items()
     ]
+
+
+def summary_tables(findings: Findings) -> Sequence[TextTable]:
+    """Return the tables for the terminal or a notebook: an analysis's own summary, or else all."""
+    return as_text(findings.tables) if findings.summary is None else findings.summary
 
 
 def corpus_totals(sizes: Sequence[SizeFacts]) -> TextTable:
@@ -89,8 +96,12 @@ def corpus_totals(sizes: Sequence[SizeFacts]) -> TextTable:
                 [share(s.frequent_ngram_types.get(n), s.ngram_types.get(n)) for s in sizes],
             ),
         ]
-    silent = ({MISSING}, {"100.0%"}) if len(sizes) == len(corpora) else ({MISSING},)
-    headings, cells = zip(*(own for own in numbers if set(own[1]) not in silent), strict=True)
+    # A column is left out if it says nothing: it is empty, or every corpus is used whole.
+    uninformative = [{MISSING}]
+    if len(sizes) == len(corpora):
+        uninformative.append({"100.0%"})
+    shown = [(heading, cells) for heading, cells in numbers if set(cells) not in uninformative]
+    headings, cells = zip(*shown, strict=True)
     names = {"Corpus": [size.corpus for size in sizes]} if len(corpora) > 1 else {}
     if len(sizes) > len(corpora):
         names["Size"] = [size.name for size in sizes]
@@ -124,7 +135,7 @@ def filter_steps(
 
 
 def samples(analysis: AnalysisResult, *, has_corpora: bool) -> TextTable:
-    """List what is known of each largest sample."""
+    """List the words and the optimality scores of each sample's largest top."""
     lines: list[list[str]] = []
     by_place = grouped(analysis.samples[:MOST_ROWS], lambda s: (s.outcome, s.corpus, s.size))
     for (outcome, corpus, size), own in by_place.items():

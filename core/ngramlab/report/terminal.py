@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ngramlab.plugin.findings import Answer, Badge, Findings, TextTable
 from ngramlab.prose import grouped, printable, quoted
-from ngramlab.report.tables import as_text
+from ngramlab.report.tables import summary_tables
 from ngramlab.results.schema import RunResult, Selection
 
 _BADGE_STYLES = {"predictor": "bold magenta", "baseline": "blue", "neither": ""}
@@ -70,8 +70,7 @@ def _selection(selection: Selection) -> Table:
 
 
 def _tables(findings: Findings) -> list[RenderableType]:
-    shown = as_text(findings.tables) if findings.summary is None else findings.summary
-    return [part for table in shown for part in _table(table)]
+    return [part for table in summary_tables(findings) for part in _table(table)]
 
 
 def _cell(cell: str | Badge | Sequence[str]) -> Text:

@@ -58,9 +58,10 @@ class ResultFolder:
         self._inputs = inputs
 
     def check(self) -> list[Path]:
-        """Apply the rule for outputs, and return the files of the earlier run."""
+        """Refuse to replace inputs or the user's files, and return the earlier run's files."""
         record = read_record(self.path / self._record)
-        listed = {self.path / name: sha for name, sha in (record or {"files": {}})["files"].items()}
+        checksums = record["files"] if record else {}
+        listed = {self.path / name: sha for name, sha in checksums.items()}
         root = self.path.resolve()
         ours = [file for file in listed if file.is_file() and file.resolve().is_relative_to(root)]
         refuse_inputs([*(self.path / name for name in self._reserved), *ours], self._inputs)
@@ -71,7 +72,8 @@ class ResultFolder:
                     file=file,
                     fix="move it elsewhere, or choose another folder with -o.",
                 )
-        ours += [self.path / self._record] if record else []
+        if record:
+            ours.append(self.path / self._record)
         for name in self._reserved:
             place = self.path / name
             for file in visible_files(place) if name.endswith("/") and place.is_dir() else [place]:

@@ -62,15 +62,15 @@ def fingerprint(file: Path, sha256: str | None) -> dict[str, Any]:
 def _versions() -> dict[str, str]:
     """Return the versions of the installed plugins, and of the libraries that they require."""
     plugins = [point.dist for point in entry_points(group="ngramlab") if point.dist]
-    required = {_key(name) for plugin in plugins for name in plugin.requires or ()}
+    required = {_distribution_name(name) for plugin in plugins for name in plugin.requires or ()}
     # They are found by name, as reading the metadata of all that is installed is slow.
-    libraries = [found for name in sorted(required) for found in [*distributions(name=name)][:1]]
-    described = (found.metadata for found in (*plugins, *libraries))
+    libraries = [next(iter(distributions(name=name)), None) for name in sorted(required)]
+    described = (found.metadata for found in (*plugins, *libraries) if found is not None)
     return {own["Name"]: own["Version"] for own in described if "Name" in own}
 
 
-def _key(requirement: str) -> str:
-    """Return a distribution's name in one spelling, without any version or extra."""
+def _distribution_name(requirement: str) -> str:
+    """Return the normalised name in a requirement, without any version or extra."""
     return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
 
 

@@ -19,7 +19,7 @@ class SizeFacts:
 
     corpus: str
     name: str
-    folds: int  # the first so many
+    folds: int  # how many it has, counted from the first
     tokens: int  # without markers
     share: float  # of the whole corpus's tokens, 0 to 1
     documents: int | None = None
@@ -36,11 +36,12 @@ class CorpusFacts:
     """One corpus of a run: how it was read, and how large it is."""
 
     name: str
-    language: str  # as a reader calls it, such as "German"; empty if none was set
+    language: str  # its name in English, such as "German"; empty if none was set
     reading: Sequence[str] = ()  # sentences for the methods paragraph
     folds: int = 1
     sizes: Sequence[SizeFacts] = ()  # none where the models bring their own words
     warnings: Sequence[str] = ()  # from its reader
+    # By size and model.
     model_warnings: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
 
     @property
@@ -98,7 +99,7 @@ class SampleFacts:
     outcome: str
     size: str
     model: str
-    words: int  # with an outcome, unigram bits and the model's value
+    words: int  # those with an outcome, unigram bits and the model's value
     without_outcome: int  # passed the filters, but lack one of those
     zero_bit_share: float  # of `words`, those with a value of 0 bits
     scores: Mapping[str, float]  # Petrini et al.'s eta, Psi and Omega, and Kendall's tau
@@ -135,7 +136,7 @@ class WordList:
 
 @dataclass(frozen=True, kw_only=True)
 class AnalysisResult:
-    """One analysis: what it found, and what the core can say of the words that it was given."""
+    """One analysis: its plugin's findings, and the core's summaries of its words."""
 
     name: str
     findings: Findings
@@ -151,7 +152,7 @@ class AnalysisResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Caveat:
-    """A warning that bears on the conclusion."""
+    """A warning that affects how far the results can be trusted."""
 
     text: str  # whole sentences, as plain text
     wrong_setting: bool = False  # a sign that the spec is wrong: it comes before the answer
@@ -169,6 +170,16 @@ class RunResult:
     models: Mapping[str, ModelInfo]
     analyses: Sequence[AnalysisResult]
     warnings: Sequence[Caveat] = ()
+
+    @property
+    def counted_corpora(self) -> list[CorpusFacts]:
+        """The corpora that were read. A run whose models all come from files may have none."""
+        return [corpus for corpus in self.corpora if corpus.sizes]
+
+    @property
+    def has_several_sizes(self) -> bool:
+        """Whether any corpus was analysed at more than one size."""
+        return any(len(corpus.sizes) > 1 for corpus in self.corpora)
 
     @property
     def answers(self) -> list[Answer]:
@@ -209,10 +220,9 @@ def _joined(by_analysis: Mapping[str, Mapping[str, pa.Table]]) -> dict[str, pa.T
 def _stacked(tables: Sequence[pa.Table]) -> pa.Table:
     """Put tables one below the other. A column that is text in one becomes text in all."""
     text = pa.large_string()
-    has_text = {f.name for table in tables for f in table.schema if f.type in (text, pa.string())}
-    clashing = {
-        f.name for table in tables for f in table.schema if f.type != pa.string()
-    } & has_text
+    fields = [own for table in tables for own in table.schema]
+    text_somewhere = {own.name for own in fields if own.type in (text, pa.string())}
+    clashing = {own.name for own in fields if own.type != pa.string()} & text_somewhere
     schemas = (
         pa.schema(f.with_type(text) if f.name in clashing else f for f in table.schema)
         for table in tables

@@ -1,4 +1,4 @@
-"""Summarises an analysis's samples for the report."""
+"""Summarises an analysis's samples: optimality scores, binned means, and how models agree."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ from ngramlab.stats.spearman import centred_ranks
 
 MOST_BINS = 20
 FEWEST_IN_BIN = 10
-#: Pairs of models times words: the largest grids are compared on their more frequent words.
+#: The most pairs of models times words. Beyond it, only the more frequent words are compared.
 AGREEMENT_BUDGET = 200_000_000
 SCORES = ("eta", "Psi", "Omega", "tau")
 

@@ -1,7 +1,8 @@
-"""Makes all the warnings of a run. Those that differ only in what they concern become one."""
+"""Makes the warnings of a run. One that holds for several corpora or models is given once."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ngramlab.prose import distinct, grouped, named, percent, quoted, span
 from ngramlab.results.schema import Caveat, RunResult
@@ -9,6 +10,7 @@ from ngramlab.results.schema import Caveat, RunResult
 #: A filter or an outcome is judged on the most frequent words that it is given, as even the right
 #: dictionary lacks most rare ones.
 JUDGED_WORDS = 1000
+#: A filter or an outcome that knows a smaller share of those words is probably set up wrongly.
 #: Of German words, the German dictionary knows 96%, and the Dutch and Swedish ones up to 18%.
 ALMOST_NOTHING = 0.25
 #: How far a size's share of the tokens may be from its share of the folds.
@@ -23,7 +25,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 def warnings_of(run: RunResult) -> list[Caveat]:
     """Return every warning once, the signs of a wrong setting first."""
-    corpora = [corpus for corpus in run.corpora if corpus.sizes]
+    corpora = run.counted_corpora
     signs = [
         *(text for c in corpora for text in unused_folds(c.largest.name, c.largest.folds, c.folds)),
         *_poor_filters(run),
@@ -46,7 +48,7 @@ def warnings_of(run: RunResult) -> list[Caveat]:
 
 
 def unused_folds(size: str, used: int, folds: int) -> list[str]:
-    """Warn if the largest size has only some of the folds. That shows before counting, too."""
+    """Warn if even the largest size leaves folds out. `ngramlab check` uses this too."""
     if used == folds:
         return []
     return [
@@ -66,10 +68,10 @@ def _in_analyses(run: RunResult, names: Iterable[str]) -> str:
 
 
 def _merged(given: Iterable[Sequence[str]], nouns: Sequence[str]) -> Iterator[str]:
-    """Say once what differs only in its numbers, and name all that it concerns.
+    """Merge warnings that differ only in their numbers, and name all that each concerns.
 
-    Each of ``given`` is a text, and then a name for each of ``nouns``. Names under an empty noun
-    go unsaid.
+    Each of ``given`` is a text, followed by a name for each of ``nouns``: for the nouns "model" and
+    "corpus", ``(text, "bigram", "novels")``. The names for an empty noun are left out.
     """
 
     def subjects(warnings: Sequence[Sequence[str]]) -> str:
@@ -119,7 +121,7 @@ def _of_analyses(run: RunResult) -> Iterator[str]:
 
 def _unequal_corpora(run: RunResult) -> Iterator[str]:
     """Warn if an analysis sets corpora of different sizes side by side."""
-    tokens = {corpus.name: corpus.largest.tokens for corpus in run.corpora if corpus.sizes}
+    tokens = {corpus.name: corpus.largest.tokens for corpus in run.counted_corpora}
     for analysis in run.analyses:
         sizes = {name: tokens[name] for name in analysis.corpora if name in tokens}
         if not sizes:
@@ -152,7 +154,7 @@ def _uneven_sizes(run: RunResult) -> Iterator[str]:
 
 
 def _copies(run: RunResult) -> Iterator[str]:
-    sizes = [corpus.largest for corpus in run.corpora if corpus.sizes and corpus.largest.copies]
+    sizes = [corpus.largest for corpus in run.counted_corpora if corpus.largest.copies]
     if copies := sum(size.copies or 0 for size in sizes):
         subject = "1 document is a copy" if copies == 1 else f"{copies:,} documents are copies"
         yield (
@@ -162,16 +164,20 @@ def _copies(run: RunResult) -> Iterator[str]:
         )
 
 
-def _poor_matches(
-    run: RunResult, matches: Iterable[tuple[str, str, str, int, int]]
-) -> Iterator[tuple[str, str]]:
-    """Yield each name that matched almost nothing, with how few words that was, and where.
+class _Match(NamedTuple):
+    """How many of a corpus's most frequent words a filter kept, or an outcome had a value for."""
 
-    A match is a filter's or an outcome's name, the analysis, the corpus, and how many words it
-    knew of how many.
-    """
-    poor = (match for match in matches if match[3] < ALMOST_NOTHING * match[4])
-    for name, own in grouped(poor, lambda match: match[0]).items():
+    name: str
+    analysis: str
+    corpus: str
+    known: int
+    words: int
+
+
+def _poor_matches(run: RunResult, matches: Iterable[_Match]) -> Iterator[tuple[str, str]]:
+    """Yield the name of each that matched almost nothing, and a phrase on how little and where."""
+    poor = (match for match in matches if match.known < ALMOST_NOTHING * match.words)
+    for name, own in grouped(poor, lambda match: match.name).items():
         _, analyses, corpora, known, words = zip(*own, strict=True)
         where = _in_analyses(run, analyses) + _in_corpora(run, corpora)
         yield quoted(name), f"only {span(known)} of the {span(words)} most frequent words{where}"
@@ -179,7 +185,7 @@ def _poor_matches(
 
 def _poor_filters(run: RunResult) -> Iterator[str]:
     matches = (
-        (step.name, analysis.name, selection.corpus, *step.kept_of_commonest)
+        _Match(step.name, analysis.name, selection.corpus, *step.kept_of_commonest)
         for analysis in run.analyses
         for selection in run.main_selections(analysis)
         for step in selection.steps
@@ -190,7 +196,7 @@ def _poor_filters(run: RunResult) -> Iterator[str]:
 
 def _poor_outcomes(run: RunResult) -> Iterator[str]:
     matches = (
-        (outcome, analysis.name, selection.corpus, *known)
+        _Match(outcome, analysis.name, selection.corpus, *known)
         for analysis in run.analyses
         for selection in run.main_selections(analysis)
         for outcome, known in selection.known_of_commonest.items()
@@ -200,13 +206,10 @@ def _poor_outcomes(run: RunResult) -> Iterator[str]:
 
 
 def _short_tops(run: RunResult) -> Iterator[str]:
-    short = [
-        (asked, analysis, selection)
-        for analysis in run.analyses
-        for asked in [max(filter(None, analysis.tops), default=0)]
-        for selection in analysis.selections
-        if selection.passed < asked
-    ]
+    short = []
+    for analysis in run.analyses:
+        asked = max(filter(None, analysis.tops), default=0)
+        short += [(asked, analysis, own) for own in analysis.selections if own.passed < asked]
     for asked, own in grouped(short, lambda found: found[0]).items():
         analyses = {analysis.name: analysis for _, analysis, _ in own}
         selections = [selection for _, _, selection in own]

@@ -24,8 +24,8 @@ def differences_on_shared_draws(
 ) -> Floats:
     """Return each sample's plain ρ of the predictor minus that of the baseline.
 
-    A sample is its distinct words, and their values, of which at least one row is complete. The
-    result has a row for each: the difference in the sample itself, and then in each replicate.
+    Each sample is a pair of its distinct words and their values, with at least one complete row.
+    The result has a row for each sample: the observed difference, then that of each replicate.
     """
     kept = [words.filter(rows.is_kept) for words, rows in samples]
     union = pc.unique(pa.concat_arrays(kept)).sort()  # The order of the samples must not matter.

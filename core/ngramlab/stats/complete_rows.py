@@ -59,9 +59,10 @@ def _digest(*arrays: Ints) -> bytes:
 def groups_to_bootstrap(
     outcome: Floats, models: Mapping[str, tuple[Floats, Floats]]
 ) -> Iterator[list[list[str]]]:
-    """Yield a few models at a time that keep the same rows and whose baselines rank them alike.
+    """Yield small groups of models whose bootstraps can share the work on the baseline.
 
-    A model is given as the list of all names that have exactly its values.
+    The models of a group have the same complete rows, and baselines that rank those alike. Each
+    member is a list of names, since models with identical values are computed only once.
     """
     families: dict[bytes, dict[bytes, list[str]]] = {}
     for name, model in models.items():

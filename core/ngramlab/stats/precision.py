@@ -21,9 +21,10 @@ _NOISE = 1e-14
 def without_noise(values: Floats) -> Floats:
     """Round a column so that values which differ only by floating-point noise are tied.
 
-    A column that lies between -1 and 1, or is mostly tiny, may hold probabilities or percentages,
-    of which the smallest count as much as the largest. It keeps its significant digits, and is
-    scaled to the size of 1.
+    Most columns are rounded to ``DECIMALS`` places. One that lies between -1 and 1, or is mostly
+    tiny, may hold probabilities, whose smallest values differ only beyond those places. It is
+    rounded to significant digits instead, and scaled by a power of two so that its largest value is
+    near 1. That scaling changes no rank.
 
     >>> without_noise(np.array([3.0, 3.0 + 1e-14, 1e-15])).tolist()
     [3.0, 3.0, 0.0]

@@ -22,7 +22,14 @@ from ngramlab.report.figures.canvas import (
     text_width,
     wrapped,
 )
-from ngramlab.report.figures.facets import add_panels, balanced, columns_that_fit, padded, sheet_for
+from ngramlab.report.figures.facets import (
+    add_panels,
+    balanced,
+    columns_that_fit,
+    padded,
+    sheet_for,
+    style_forest_panel,
+)
 
 __all__ = [
     "BASELINE",
@@ -45,6 +52,7 @@ __all__ = [
     "padded",
     "sheet_for",
     "shortened",
+    "style_forest_panel",
     "text_width",
     "wrapped",
 ]

@@ -26,7 +26,7 @@ def draw_binned(
 ) -> Figure:
     """Draw a block of panels for each outcome and unit, and in it a panel for each model.
 
-    Frequency shares the panels of the models that are in bits, as it is.
+    Frequency is in bits, so it is drawn in the panels of the models that are in bits too.
     """
     blocks = grouped(samples, lambda sample: (sample.outcome, models[sample.model].unit))
     most = facets.columns_that_fit(_PANEL_WIDTH)

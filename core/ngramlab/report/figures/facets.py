@@ -1,11 +1,12 @@
-"""Panels in rows and columns, with one y scale."""
+"""Panels that share a scale: in rows and columns, or as the panels of a forest plot."""
 
+import math
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ngramlab.report.figures.canvas import FAINT, LINE, MARGIN, PAGE_WIDTH, Sheet, wrapped
+from ngramlab.report.figures.canvas import FAINT, INK, LINE, MARGIN, PAGE_WIDTH, Sheet, wrapped
 
 LEFT, GAP = 0.62, 0.16
 SINGLE_COLUMN = 3.5  # 89 mm
@@ -17,12 +18,13 @@ def columns_that_fit(panel_width: float) -> int:
 
 
 def balanced(panels: int, most: int) -> int:
-    """Return the columns that leave the last row fullest.
+    """Return how many columns, up to ``most``, spread the panels evenly over the fewest rows.
 
     >>> balanced(4, 3)
     2
     """
-    return -(-panels // -(-panels // most))
+    rows = math.ceil(panels / most)
+    return math.ceil(panels / rows)
 
 
 def sheet_for(columns: int, panel_width: float) -> Sheet:
@@ -41,7 +43,7 @@ def add_panels(
     y_label: str,
     tick_lines: int = 1,
 ) -> list[Axes]:
-    """Add a panel for each title, whose parts share a line where all of them can."""
+    """Add a panel for each title. A title's parts go on one line if those of all titles fit."""
     width = (sheet.width - LEFT - MARGIN + GAP) / columns - GAP
     height = 1.55 if len(titles) > columns else 1.9
     headings = [wrapped(" · ".join(title), width) for title in titles]
@@ -69,6 +71,18 @@ def add_panels(
         sheet.depth += LINE
     sheet.depth += 0.08
     return panels
+
+
+def style_forest_panel(
+    axes: Axes, title: Sequence[str], *, limits: tuple[float, float], lines: int, ticks: int
+) -> None:
+    """Prepare axes for horizontal intervals at y = 0, 1, ... from the top, with a rule at x = 0."""
+    axes.set_title("\n".join(title), loc="left", size="medium", y=1, pad=4)
+    axes.set(xlim=limits, ylim=(lines - 0.5, -0.5), yticks=[])
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x", color=FAINT, linewidth=0.5)
+    axes.axvline(0, color=INK, linewidth=0.7)
 
 
 def padded(values: Sequence[float]) -> tuple[float, float]:
