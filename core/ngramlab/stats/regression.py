@@ -27,7 +27,7 @@ _ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
-class Partition:
+class FoldsAndClusters:
     """The division of a regression's rows into folds, and into clusters of dependent rows."""
 
     fold: Ints
@@ -36,9 +36,11 @@ class Partition:
 
     @classmethod
     def in_order(cls, item: Ints) -> Self:
-        """Divide ordered rows by their items, which ascend, or with few items into stretches.
+        """Put consecutive items into each fold, and make each item a cluster.
 
-        >>> Partition.in_order(np.arange(20) * 3).fold.tolist()[:6]
+        ``item`` must ascend. With fewer items than folds, stretches of rows take their place.
+
+        >>> FoldsAndClusters.in_order(np.arange(20) * 3).fold.tolist()[:6]
         [0, 0, 1, 1, 2, 2]
         """
         number = np.cumsum(np.diff(item, prepend=item[0]) > 0)
@@ -61,7 +63,8 @@ class Partition:
 
 def _stretches(rows: int, parts: int) -> Ints:
     """Cut the rows into equal intervals that include their upper ends, as R's `cut` does."""
-    return np.maximum(-(-parts * np.arange(rows) // (rows - 1)) - 1, 0)
+    rounded_up = -(-parts * np.arange(rows) // (rows - 1))
+    return np.maximum(rounded_up - 1, 0)
 
 
 def fewest_rows(columns: int) -> int:
@@ -78,9 +81,9 @@ class Gain(NamedTuple):
     p: float = math.nan
 
 
-def mean_gain(gains: Floats, partition: Partition, level: float) -> Gain:
+def mean_gain(gains: Floats, division: FoldsAndClusters, level: float) -> Gain:
     """Average the rows' gains, with Student's t on the clusters' sums."""
-    sums = gains if partition.cluster is None else np.bincount(partition.cluster, gains)
+    sums = gains if division.cluster is None else np.bincount(division.cluster, gains)
     mean, freedom = float(gains.mean()), len(sums) - 1
     error = float(sums.std(ddof=1)) * math.sqrt(len(sums)) / len(gains)
     reach = float(stdtrit(freedom, (1 + level) / 2)) * error
@@ -97,7 +100,7 @@ class Coefficients(NamedTuple):
     high: Floats
     #: Two-sided.
     p: Floats
-    #: What turns an estimate into standard deviations of the outcome for one of the column.
+    #: The column's standard deviation over the outcome's. It standardises an estimate.
     standardizer: Floats
     r_squared: float
 
@@ -109,8 +112,10 @@ class LeastSquares:
     takes just those triangles, and is as accurate as one to the rows themselves.
     """
 
-    def __init__(self, columns: Sequence[Floats], outcome: Floats, partition: Partition) -> None:
-        self.partition = partition
+    def __init__(
+        self, columns: Sequence[Floats], outcome: Floats, division: FoldsAndClusters
+    ) -> None:
+        self.division = division
         # A row for the intercept, for each column and for the outcome; the latter standardised.
         self._data = data = np.array([np.ones(len(outcome)), *columns, outcome])
         self._means, self._spreads = np.zeros(len(data)), np.ones(len(data))
@@ -120,17 +125,17 @@ class LeastSquares:
             self._spreads[at] = spread if varies else np.inf
             values -= self._means[at]
             values /= self._spreads[at]
-        self._rows = [np.flatnonzero(partition.fold == fold) for fold in range(FOLDS)]
+        self._rows = [np.flatnonzero(division.fold == fold) for fold in range(FOLDS)]
         self._triangles = [_triangle(data.take(rows, 1).T) for rows in self._rows]
         self._whole = np.vstack(self._triangles)
 
     def explained_by(
         self, column: int | None, others: Sequence[int], tolerance: float = TOLERANCE
     ) -> list[int] | None:
-        """Return those of some independent ``others`` of which a column is a linear combination.
+        """Tell whether a column is a linear combination of ``others``, and of which of them.
 
-        That is an empty list for a constant column, and ``None`` for one that adds something.
-        The column ``None`` is the outcome.
+        The result is ``None`` if it is not, and an empty list if the column is constant. ``others``
+        must be linearly independent. The column ``None`` stands for the outcome.
         """
         target = self._whole[:, -1 if column is None else column + 1]
         basis = self._whole[:, _with_intercept(others)]
@@ -151,7 +156,7 @@ class LeastSquares:
             weights[fold, -1] = 1
             freedom = rows - len(held_out) - len(kept)
             variances[fold] = np.sum((fitted @ weights[fold]) ** 2) / freedom
-        folds = self.partition.fold
+        folds = self.division.fold
         residuals = self._data[-1].copy()
         for at in used:
             residuals += weights[:, at][folds] * self._data[at]
@@ -159,7 +164,7 @@ class LeastSquares:
         return np.asarray(-0.5 * (scales[folds] + residuals**2 / variances[folds]))
 
     def residuals(self, columns: Sequence[int], *, restoring: Sequence[int] = ()) -> Floats:
-        """Return the residuals of the fit to all rows, plus the part of those ``restoring``."""
+        """Return the residuals of the fit to all rows, with the terms ``restoring`` added back."""
         used = _with_intercept(columns)
         weights = np.zeros(len(self._data))
         weights[used] = -np.linalg.lstsq(self._whole[:, used], self._whole[:, -1])[0]
@@ -168,12 +173,12 @@ class LeastSquares:
 
     def coefficients(self, columns: Sequence[int], level: float) -> Coefficients:
         """Fit all rows. Errors are clustered, or HC3 for independent rows, as in statsmodels."""
-        used, cluster = _with_intercept(columns), self.partition.cluster
+        used, cluster = _with_intercept(columns), self.division.cluster
         triangle = _triangle(self._whole[:, [*used, -1]])
         inverse = np.linalg.inv(triangle[:-1, :-1])
         basis = inverse.T @ self._data[used]  # Its rows are orthonormal.
         residuals = self._data[-1] - triangle[:-1, -1] @ basis
-        rows, units = len(residuals), self.partition.clusters
+        rows, units = len(residuals), self.division.clusters
         if cluster is None:
             leverage = np.einsum("ij,ij->j", basis, basis)
             # A row that alone decides a coefficient leaves the errors undefined.
@@ -202,7 +207,7 @@ class LeastSquares:
 
 
 def _triangle(matrix: Floats) -> Floats:
-    """Return the R of a QR decomposition, which has the matrix's sums of squares and products."""
+    """Return the R of a QR decomposition. R'R equals the matrix's own X'X."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 

@@ -21,10 +21,8 @@ UNSEEN = {"order": 2, "cross_validated": True}
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch, without_report):
     monkeypatch.chdir(tmp_path)
-    # Most of a small run's time would go on its figures, which have tests of their own.
-    monkeypatch.setattr("ngramlab.report.folder.write_report", lambda run, folder: None)
 
 
 def run(models, documents=TEXT, corpus=(), analysis=(), **statistics):

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import ngramlab
-from ngramlab.stats.regression import Partition
+from ngramlab.stats.regression import FoldsAndClusters
 from support import plain_regression as plain
 from support.experiments import command
 
@@ -61,7 +61,7 @@ def test_dealt_rows_stand_alone_and_predictors_enter_together():
     found = ngramlab.regress(rows, **COLUMNS | {"predictor": ["x", "z"]}, deal=True, log=True)
 
     rows["y"] = np.log(rows.y)
-    folds, units = Partition.at_random(len(rows), seed=1).fold, np.arange(len(rows))
+    folds, units = FoldsAndClusters.at_random(len(rows), seed=1).fold, np.arange(len(rows))
     assert set(np.bincount(folds)) == {35}
     assert found.regressions["model"].to_pylist() == ["x + z", "x", "z"]
     expected = [

@@ -16,7 +16,7 @@ from praatio import textgrid
 import ngramlab
 from ngramlab.report.surprises import surprise_sections
 from ngramlab.spec.loading import load_spec
-from ngramlab.stats.regression import Partition
+from ngramlab.stats.regression import FoldsAndClusters
 from support import plain_regression as plain
 from support.experiments import made_up_documents, offering
 
@@ -35,11 +35,6 @@ def spec(folder, analyses, models=MODELS, **more):
     whole = {"corpus": corpus, "models": models, "analyses": analyses, **more}
     (folder / "study.yaml").write_text(json.dumps(whole, indent=1), encoding="utf-8")
     return folder / "study.yaml"
-
-
-@pytest.fixture
-def without_figures(monkeypatch):
-    monkeypatch.setattr("ngramlab.report.folder.write_report", lambda *_: None)
 
 
 def reading_times(folder, readers=3):
@@ -67,7 +62,7 @@ def test_word_types_equal_statsmodels_and_name_their_contexts(tmp_path):
     words = results.samples().to_pandas().rename(columns={"unigram_bits": "frequency"})
     assert list(words.bytes) == [len(word.encode()) for word in words.word]
     words["y"] = np.log(words.word.str.len())
-    folds, units = Partition.at_random(100, seed=1).fold, np.arange(100)
+    folds, units = FoldsAndClusters.at_random(100, seed=1).fold, np.arange(100)
     gains, terms = (results.tables[name].to_pandas() for name in ("regressions", "coefficients"))
     assert list(gains.rows) == [60] * 3 + [100] * 3
     for row in gains[gains.top == "100"].itertuples():
@@ -92,7 +87,7 @@ def test_word_types_equal_statsmodels_and_name_their_contexts(tmp_path):
     assert {"gains-length", "coefficients-length"} <= set(results.figures())
 
 
-@pytest.mark.usefixtures("without_figures")
+@pytest.mark.usefixtures("without_report")
 def test_a_model_that_repeats_a_control_is_named_and_in_sample_values_do_not_decide(tmp_path):
     smoothed = {"smoothing": "witten-bell"}
     models = {"bigram": {"order": 2, **smoothed}, "unigram": {"order": 1, **smoothed}}
@@ -149,7 +144,7 @@ class OnlyTexts(ngramlab.LanguageModel):
         return np.array([ord(form[0]) % 7 + 1.0 for form in passages.forms.to_pylist()])
 
 
-@pytest.mark.usefixtures("without_figures")
+@pytest.mark.usefixtures("without_report")
 def test_a_region_a_column_equals_a_region_a_row_beside_word_types(tmp_path):
     table = reading_times(tmp_path)
     wide = table.pivot(index=["subject", "item"], columns="position", values=["word", "RT"])
@@ -181,7 +176,7 @@ def test_a_region_a_column_equals_a_region_a_row_beside_word_types(tmp_path):
     assert "The table had 36 rows of 15 regions" in results.run.analyses[1].findings.methods
 
 
-@pytest.mark.usefixtures("without_figures")
+@pytest.mark.usefixtures("without_report")
 @pytest.mark.parametrize(("every", "is_warned"), [(15, False), (3, True)])
 def test_words_that_the_corpus_lacks_are_counted(tmp_path, every, is_warned):
     table = reading_times(tmp_path)
@@ -192,7 +187,7 @@ def test_words_that_the_corpus_lacks_are_counted(tmp_path, every, is_warned):
     assert any("such as ‘zzyzx’" in warning for warning in results.warnings) == is_warned
 
 
-@pytest.mark.usefixtures("without_figures")
+@pytest.mark.usefixtures("without_report")
 def test_regions_are_called_so_and_their_perplexity_is_per_word(tmp_path):
     table = reading_times(tmp_path)
     table["word"] += f" {DOCUMENTS[0][0]}\N{NO-BREAK SPACE}"
@@ -247,7 +242,7 @@ def test_a_pretrained_model_needs_no_corpus_and_is_described_by_its_tokens(tmp_p
     assert_allclose([row[key] for key in ("delta_ll", "low", "high", "p")], expected, rtol=1e-7)
 
 
-@pytest.mark.usefixtures("without_figures")
+@pytest.mark.usefixtures("without_report")
 def test_recordings_give_durations_in_context(tmp_path):
     chance, expected = np.random.default_rng(2), []
     (tmp_path / "aligned").mkdir()
@@ -281,7 +276,7 @@ def test_recordings_give_durations_in_context(tmp_path):
     assert_allclose(plain.coefficients_in(results.tables["coefficients"]), expected, rtol=1e-8)
 
 
-@pytest.mark.usefixtures("without_figures")
+@pytest.mark.usefixtures("without_report")
 def test_each_corpus_has_its_own_regression(tmp_path):
     reading_times(tmp_path)
     corpora = {"whole": {}, "part": {"max_tokens": 2000}, "other": {}}
@@ -335,7 +330,7 @@ def test_an_example_is_valid_and_says_how_to_get_its_data(tmp_path, name):
     assert not analysis.takes_words
 
 
-@pytest.mark.usefixtures("without_figures")
+@pytest.mark.usefixtures("without_report")
 def test_an_analysis_of_a_corpus_covers_its_groups(tmp_path):
     reading_times(tmp_path)
     records = [{"text": text, "genre": "ab"[n % 2]} for n, text in enumerate(made_up_documents())]

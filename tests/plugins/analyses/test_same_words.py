@@ -9,6 +9,7 @@ from scipy.stats import spearmanr
 from support.experiments import command, made_up_documents
 
 
+@pytest.mark.usefixtures("without_report")
 @pytest.mark.parametrize("same_words", [False, True])
 def test_a_model_with_gaps_narrows_the_others_only_on_request(tmp_path, same_words):
     documents = made_up_documents()

@@ -1,6 +1,6 @@
 """The analysis `correlation`: does a predictor rank words by an outcome better than a baseline?
 
-`comparing` computes the `rows` of its table, and `verdict` reaches the answers from them.
+`comparing` computes the `rows` of its table, and `answers` sums them up in words.
 `controls`, `between_corpora` and `robustness` each add a remark to an answer.
 `findings` gathers those with the `tables` and `charts` of the report.
 """
@@ -20,9 +20,10 @@ _SAME_WORDS = "Of each top, we used only the words for which every model had a v
 
 
 class Correlation(ngramlab.Analysis):
-    """Sets each model against a baseline, by their Spearman correlations with an outcome.
+    """Tests whether each model correlates more strongly with an outcome than a baseline does.
 
-    It runs for every corpus, size, model, outcome and top.
+    The correlations are Spearman's, and the baseline is frequency unless another is named. There is
+    a comparison for every corpus, size, model, outcome and top.
     """
 
     name: ClassVar[str] = "correlation"
@@ -32,8 +33,8 @@ class Correlation(ngramlab.Analysis):
     )
     same_words: bool = Field(
         default=False,
-        description="Test every model on the words for which all have a value. Otherwise each has "
-        "all of its own.",
+        description="Use only the words for which every model has a value. Otherwise each model is "
+        "tested on all the words that it has a value for.",
     )
 
     def other_models(self) -> Sequence[str]:

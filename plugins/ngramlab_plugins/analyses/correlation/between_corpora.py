@@ -40,7 +40,7 @@ class CorpusPair:
         return self.low > 0 or self.high < 0
 
 
-def families(rows: Sequence[Row]) -> list[list[Row]]:
+def comparable_rows(rows: Sequence[Row]) -> list[list[Row]]:
     """Group the plain rows that are compared: one corpus's groups, or all ungrouped corpora."""
     plain = (row for row in rows if row.kind == "plain" and row.verdict != "undefined")
     alike = grouped(plain, lambda row: (row.outcome, row.model, row.parent)).values()
@@ -52,7 +52,7 @@ def families(rows: Sequence[Row]) -> list[list[Row]]:
 def corpus_pairs(
     study: ngramlab.Study, rows: Sequence[Row], samples: Sequence[tuple[pa.Array, CompleteRows]]
 ) -> Iterator[CorpusPair]:
-    """Compare every two of a family's rows, given the words and values behind each."""
+    """Compare every two of the rows. ``samples`` has the words and values behind each."""
     statistics = study.statistics
     leads = differences_on_shared_draws(samples, statistics.replications, study.seed, study.workers)
     for (first, own), (second, other) in combinations(zip(rows, leads, strict=True), 2):

@@ -15,16 +15,16 @@ from typing import TYPE_CHECKING, Literal
 import ngramlab
 from ngramlab import FREQUENCY, Chart
 from ngramlab.prose import distinct, grouped, level_name, listed, quoted
+from ngramlab_plugins.analyses.correlation.answers import deciding_rows
 from ngramlab_plugins.analyses.correlation.robustness import Specification
 from ngramlab_plugins.analyses.correlation.rows import (
     Row,
-    doubts,
     interval_level,
     largest,
     variants,
     with_first_variant,
+    withdrawal_reasons,
 )
-from ngramlab_plugins.analyses.correlation.verdict import deciding_rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,8 +38,8 @@ _LARGEST: dict[Literal["tokens", "words"], str] = {
 }
 
 
-def _draw(kind: str, *arguments: object) -> Figure:
-    figure: Figure = import_module(f"{__package__}.{kind}").draw(*arguments)
+def _draw(module: Literal["forest", "timeline", "ladder", "curve"], *arguments: object) -> Figure:
+    figure: Figure = import_module(f"{__package__}.{module}").draw(*arguments)
     return figure
 
 
@@ -115,7 +115,7 @@ def _differences_caption(rows: Sequence[Row], side: str, note: str) -> str:
         caption += f", with its {level} bootstrap interval"
     caption += f". A mark {side} is on the side of {predictor}."
     if any(row.is_withdrawn for row in rows):
-        caption += f" A grey mark counts as undecided, because {doubts(rows)}."
+        caption += f" A grey mark counts as undecided, because {withdrawal_reasons(rows)}."
     return f"{caption} {note}".strip()
 
 
@@ -139,7 +139,8 @@ def ladders(rows: Sequence[Row], models: Mapping[str, ngramlab.ModelInfo]) -> It
                     f" N-grams seen fewer than {least} times were dropped first, and coverage is "
                     "of the tokens that remain."
                 )
-                name += "-truncated" if len(parts) > 1 else ""
+                if len(parts) > 1:
+                    name += "-truncated"
             if len(chosen) < len(every) and any(model.grid for model in page):
                 caption += " Of a grid, only the first model is shown here."
             yield Chart(name, caption, partial(_draw, "ladder", with_first_variant(shown)))

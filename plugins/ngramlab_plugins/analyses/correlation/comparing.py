@@ -14,11 +14,12 @@ from ngramlab.prose import distinct, grouped, quoted
 from ngramlab.stats.comparison import Comparison, compare_predictors
 from ngramlab.stats.complete_rows import CompleteRows
 from ngramlab.stats.draws import remembering_draws
+from ngramlab_plugins.analyses.correlation.answers import deciding_rows
 from ngramlab_plugins.analyses.correlation.between_corpora import (
     MOST_CORPORA,
     CorpusPair,
+    comparable_rows,
     corpus_pairs,
-    families,
 )
 from ngramlab_plugins.analyses.correlation.controls import Contrast, shuffled_controls
 from ngramlab_plugins.analyses.correlation.rows import (
@@ -30,7 +31,6 @@ from ngramlab_plugins.analyses.correlation.rows import (
     largest,
     without_repeats,
 )
-from ngramlab_plugins.analyses.correlation.verdict import deciding_rows
 
 _NGRAM_COLUMNS = (
     "order",
@@ -42,8 +42,8 @@ _NGRAM_COLUMNS = (
     "cross_validated",
 )
 _DECIDED = ("context", "frequency")
-#: Over the square root of the tokens, this bounds what noise can cost a cross-validated ρ. It is
-#: five times the 0.04 that trigrams lose on 200,000 shuffled tokens.
+#: Noise is taken to lower a cross-validated ρ by at most this number divided by the square root of
+#: the tokens. At 200,000 tokens that is 0.2, five times what trigrams lose on shuffled text.
 _REACH_OF_NOISE = 90
 
 
@@ -80,13 +80,17 @@ class Comparer:
                         rows += [replace(row, top=top) for top in tops for row in found]
                         contrasts += self._contrasts(sample.top(words), outcome)
             pairs = list(self._corpus_pairs(rows))
-        places = [
-            list(study.outcomes),
-            distinct(sample.corpus for sample in study.samples),
-            distinct(sample.size for sample in study.samples),
-            list(study.models),
-        ]
-        rows.sort(key=lambda r: [*map(list.index, places, (r.outcome, r.corpus, r.size, r.model))])
+        outcomes, models = list(study.outcomes), list(study.models)
+        corpora = distinct(sample.corpus for sample in study.samples)
+        sizes = distinct(sample.size for sample in study.samples)
+        rows.sort(
+            key=lambda row: (
+                outcomes.index(row.outcome),
+                corpora.index(row.corpus),
+                sizes.index(row.size),
+                models.index(row.model),
+            )
+        )
         return Computed(rows, contrasts, pairs)
 
     def _tested(self, sample: Sample) -> list[str]:
@@ -97,18 +101,18 @@ class Comparer:
         return [name for name in sample.models if not (drops_twin and models[name].is_added)]
 
     def _tops_by_words(self, sample: Sample) -> dict[int, list[int | None]]:
-        """Tops beyond the vocabulary all select the same words, and are computed once."""
+        """Group the tops by their words: those beyond the vocabulary all select the same ones."""
         return grouped(self._tops, lambda top: min(top or len(sample), len(sample)))
 
     def _rows(self, sample: Sample, outcome: str) -> Iterator[Row]:
         measured = self._outcome(sample, outcome)
         pairs = {model: self._pair(sample, model) for model in self._tested(sample)}
-        for model, comparisons in self._compare(measured, pairs, is_counted=True).items():
+        for model, comparisons in self._compare(measured, pairs, shows_progress=True).items():
             self._check_direction(outcome, model, comparisons[0])
             doubts = self._doubts(sample, model, measured, comparisons)
             is_complete = np.isfinite(measured + sum(pairs[model]))
             covered = int(sample.counts[is_complete].sum())
-            shared = self._labels(sample, model, outcome)
+            shared = self._row_fields(sample, model, outcome)
             shared["coverage"] = covered / sample.tokens if sample.tokens else np.nan
             for comparison, doubt in zip(comparisons, doubts, strict=True):
                 row = Row(**asdict(comparison), **shared, note=_note(comparison))
@@ -133,12 +137,12 @@ class Comparer:
         outcome: Floats,
         pairs: Mapping[str, tuple[Floats, Floats]],
         *,
-        is_counted: bool = False,
+        shows_progress: bool = False,
         **changes: Any,
     ) -> dict[str, list[Comparison]]:
         """Bootstrap with one seed for all, so that a row depends on nothing else in the spec."""
         study, statistics = self._study, self._study.statistics
-        work = len(outcome) * len(pairs) / max(statistics.replications, 1) if is_counted else 0
+        work = len(outcome) * len(pairs) / max(statistics.replications, 1) if shows_progress else 0
         settings: dict[str, Any] = {
             "partials": statistics.partial,
             "replications": statistics.replications,
@@ -178,6 +182,7 @@ class Comparer:
             return doubts
 
         if self._baseline == FREQUENCY and "frequency" in verdicts:
+            # A win for frequency stands only if it also wins when made as noisy as the model.
             standing = [own.verdict == "frequency" for own in comparisons]
             for noisy in self._frequency_with_noise(sample, model, comparisons[0]):
                 found = self._compare(outcome, {model: (noisy, self._rising(sample, model))})
@@ -187,6 +192,7 @@ class Comparer:
                 if not any(standing):
                     break
 
+        # No verdict stands if leaving out one fold's tokens changes the difference's sign.
         by_fold = self._compare(outcome, self._without_each_fold(sample, model), replications=0)
         for index, own in enumerate(comparisons):
             differences = np.array([found[index].difference for found in by_fold.values()])
@@ -221,7 +227,7 @@ class Comparer:
             baselines = np.broadcast_to(self._rising(sample, self._baseline), values.shape)
         return {str(fold): pair for fold, pair in enumerate(zip(baselines, values, strict=True))}
 
-    def _labels(self, sample: Sample, name: str, outcome: str) -> dict[str, Any]:
+    def _row_fields(self, sample: Sample, name: str, outcome: str) -> dict[str, Any]:
         study, model = self._study, self._study.models[name]
         predictor, baseline = model.label, FREQUENCY
         if self._baseline != FREQUENCY:
@@ -263,7 +269,7 @@ class Comparer:
         return labels
 
     def _evidence(self, model: ngramlab.ModelInfo) -> ngramlab.Evidence:
-        """A comparison of two models is worth only as much as the more doubtful of them."""
+        """Return a comparison's evidence: that of the more doubtful of the model and baseline."""
         if self._baseline == FREQUENCY or model.evidence in ("control", "weak"):
             return model.evidence
         baseline = self._study.models[self._baseline].evidence
@@ -281,7 +287,7 @@ class Comparer:
         if any(sample.words.null_count for sample in samples.values()):
             return  # The rows of a user's table need not name their words.
         main = largest(largest(deciding_rows(without_repeats(rows)), "tokens"), "words")
-        for family in families(main):
+        for family in comparable_rows(main):
             if len(family) <= MOST_CORPORA:
                 yield from corpus_pairs(self._study, family, [*map(values_behind, family)])
 

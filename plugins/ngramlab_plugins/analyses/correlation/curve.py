@@ -1,5 +1,7 @@
 """The specification curve: a grid's comparisons in order, above the choices that made them."""
 
+from typing import NamedTuple
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -21,11 +23,21 @@ from ngramlab.report.figures import (
 )
 from ngramlab_plugins.analyses.correlation.robustness import Specification, varied
 
-# Label, marker, fill, edge, and the colour of lines.
-_VERDICTS = {
-    "frequency": ("Favours {baseline}", "o", BLUE, BLUE, BLUE),
-    "undecided": ("Undecided", "o", "white", GREY, "#8b929e"),
-    "context": ("Favours {predictor}", "s", LIME, PINK, DARK_LIME),
+
+class _Look(NamedTuple):
+    """How the comparisons with one verdict are drawn."""
+
+    label: str
+    marker: str
+    fill: str
+    edge: str
+    line: str
+
+
+_LOOKS = {
+    "frequency": _Look("Favours {baseline}", "o", BLUE, BLUE, BLUE),
+    "undecided": _Look("Undecided", "o", "white", GREY, "#8b929e"),
+    "context": _Look("Favours {predictor}", "s", LIME, PINK, DARK_LIME),
 }
 _ROW = 0.125
 _LABEL_LETTERS = 40
@@ -85,7 +97,7 @@ def draw(specs: list[Specification]) -> Figure:
             Line2D(
                 [], [], label=label.format(**names), marker=marker, mfc=fill, mec=edge, ls="none"
             )
-            for label, marker, fill, edge, _ in _VERDICTS.values()
+            for label, marker, fill, edge, _ in _LOOKS.values()
         ]
         interval = f"{level_name(shown[0].row.level)} interval"
         handles.append(Line2D([], [], label=interval, marker="|", ms=8, color=GREY, ls="none"))
@@ -100,7 +112,7 @@ def _draw_differences(
     axes.spines["bottom"].set_visible(False)
     size = min(4.0, max(1.6, 0.8 * spacing))
     for verdict, ranked in by_verdict.items():
-        _, marker, fill, edge, colour = _VERDICTS[verdict]
+        _, marker, fill, edge, colour = _LOOKS[verdict]
         x, rows = [rank for rank, _ in ranked], [spec.row for _, spec in ranked]
         low, high = [row.low for row in rows], [row.high for row in rows]
         draw_intervals(axes, x, low, high, color=colour, alpha=0.5, lw=min(0.9, 0.7 * spacing))
@@ -132,6 +144,6 @@ def _draw_choices(
             [rank for rank, _ in marks],
             [line - 0.32 for _, line in marks],
             [line + 0.32 for _, line in marks],
-            color=_VERDICTS[verdict][4],
+            color=_LOOKS[verdict].line,
             linewidth=min(3.0, max(0.2, 0.65 * spacing)),
         )

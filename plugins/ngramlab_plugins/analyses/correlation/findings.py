@@ -21,14 +21,16 @@ from ngramlab.prose import (
     span,
 )
 from ngramlab_plugins.analyses.correlation import charts, tables
+from ngramlab_plugins.analyses.correlation.answers import answer, questions
 from ngramlab_plugins.analyses.correlation.between_corpora import MOST_CORPORA, pair_remarks
 from ngramlab_plugins.analyses.correlation.comparing import Computed
 from ngramlab_plugins.analyses.correlation.controls import shuffle_remarks
-from ngramlab_plugins.analyses.correlation.robustness import robustness_statement, specifications
+from ngramlab_plugins.analyses.correlation.robustness import robustness_remarks, specifications
 from ngramlab_plugins.analyses.correlation.rows import Row, as_table, variants, without_repeats
-from ngramlab_plugins.analyses.correlation.verdict import answer, questions
 
 _MOST_PRINTED_PAIRS = 10
+#: Corpora count as equally large if the largest has at most so many times the smallest's tokens.
+_SAME_SIZE = 1.1
 _VARIANTS = {
     "ranks-first": "computed from the three rank correlations",
     "semi-partial": "ranking the outcome and the predictor’s residuals from a linear regression",
@@ -43,7 +45,7 @@ def findings_of_study(study: ngramlab.Study, computed: Computed) -> ngramlab.Fin
     answers = []
     for own in questions(rows):
         remarks = [*pair_remarks(own, computed.pairs), *shuffle_remarks(own, computed.contrasts)]
-        remarks += filter(None, [robustness_statement(specifications(own, study.models))])
+        remarks += robustness_remarks(specifications(own, study.models))
         answers.append(answer(own, study.subject(own[0].outcome), remarks))
     saved = {"correlations": as_table(computed.rows)}
     if computed.contrasts:
@@ -94,10 +96,10 @@ def findings_of_runs(saved: Sequence[Row]) -> ngramlab.Findings:
 
 
 def _unequal_runs(rows: Sequence[Row]) -> list[str]:
-    """Warn if the compared corpora differ in size by more than a tenth."""
+    """Warn if the compared corpora differ in size."""
     by_corpus = grouped((row for row in rows if row.tokens), lambda row: row.corpus)
     sizes = [max(row.tokens or 0 for row in own) for own in by_corpus.values()]
-    if not sizes or max(sizes) <= 1.1 * min(sizes):
+    if not sizes or max(sizes) <= _SAME_SIZE * min(sizes):
         return []
     return [
         f"The corpora have {span(sizes)} tokens, and that alone can make their results differ. To "

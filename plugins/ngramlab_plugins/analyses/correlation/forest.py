@@ -7,13 +7,11 @@ from itertools import zip_longest
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from ngramlab.prose import capitalized, counted, distinct, grouped, listed
 from ngramlab.report.figures import (
     BLUE,
     DARK_LIME,
-    FAINT,
     GREY,
     INK,
     LIME,
@@ -23,6 +21,7 @@ from ngramlab.report.figures import (
     house_style,
     padded,
     shortened,
+    style_forest_panel,
     text_width,
     wrapped,
 )
@@ -96,12 +95,8 @@ def _draw_block(
     limits = padded([0.0, *filter(math.isfinite, ends)])
     for column, (title, own) in enumerate(zip(titles, panels.values(), strict=True)):
         axes = sheet.axes(left + column * (width + _GAP), width, step * len(lines))
-        axes.set_title("\n".join(title), loc="left", size="medium", y=1, pad=4)
-        axes.set(xlim=limits, ylim=(len(lines) - 0.5, -0.5), yticks=[])
-        axes.xaxis.set_major_locator(MaxNLocator(max(2, int(width / 0.32)), steps=[1, 2, 5, 10]))
-        axes.spines["left"].set_visible(False)
-        axes.grid(axis="x", color=FAINT, linewidth=0.5)
-        axes.axvline(0, color=INK, linewidth=0.7)
+        ticks = max(2, int(width / 0.32))
+        style_forest_panel(axes, title, limits=limits, lines=len(lines), ticks=ticks)
         for number in [n for n, (_, label) in enumerate(lines) if label][::2]:
             axes.axhspan(number - 0.5, number + 0.5, color=_BAND, linewidth=0, zorder=0)
         for row in own:
@@ -133,9 +128,8 @@ def legend(rows: Sequence[Row], *, shows_kinds: bool = False) -> list[Line2D]:
         fill, edge = colours
         return Line2D([], [], label=label, marker=marker, mfc=fill, mec=edge, ms=5, ls="none")
 
-    predictors, baselines = (
-        distinct(getattr(r, k) for r in rows) for k in ("predictor", "baseline_label")
-    )
+    predictors = distinct(row.predictor for row in rows)
+    baselines = distinct(row.baseline_label for row in rows)
     predictor = predictors[0] if len(predictors) == 1 else "the model"
     baseline = baselines[0] if len(baselines) == 1 else "the baseline"
     handles = [

@@ -1,4 +1,7 @@
-"""The paper's figure: both correlations against the number of words, for each size and model."""
+"""The figure of both correlations against the number of words, for each size and model.
+
+It is laid out like Figure 1 of Koplenig, Kupietz and Wolfer's study.
+"""
 
 import math
 from collections.abc import Sequence
@@ -62,6 +65,8 @@ def draw(rows: list[Row]) -> Figure:
             own = [row for panel in block.values() for row in panel]
             covered = any(math.isfinite(row.coverage) for row in own)
             undefined = any(row.verdict == "undefined" for row in own)
+            # Below the axis come the number of words, then any coverage and crosses.
+            tick_lines = 1 + int(covered) + int(undefined)
             panels = figures.add_panels(
                 sheet,
                 [_title(key[0], block[key][0], mixed_weightings) for key in order],
@@ -69,7 +74,7 @@ def draw(rows: list[Row]) -> Figure:
                 limits=figures.padded([0.0, *_extent(own)]),
                 x_label=f"Most frequent words{f' ({_coverage_label(own)})' if covered else ''}",
                 y_label="Spearman’s ρ",
-                tick_lines=1 + covered + undefined,
+                tick_lines=tick_lines,
             )
             for axes, key in zip(panels, order, strict=True):
                 _draw_panel(axes, block[key])

@@ -32,7 +32,7 @@ class Effect:
 def specifications(
     rows: Sequence[Row], models: Mapping[str, ngramlab.ModelInfo]
 ) -> list[Specification]:
-    """Return the comparisons that a grid made; a list of partial variants is a grid of all."""
+    """Return the comparisons of grids of models, or all if several partial variants were run."""
     has_variants = len(variants(rows)) > 1
     return [
         Specification(row, _options(row, models[row.model]))
@@ -100,11 +100,11 @@ def _effect(choice: str, options: list[str], specs: list[Specification]) -> Effe
     )
 
 
-def robustness_statement(specs: list[Specification]) -> str | None:
+def robustness_remarks(specs: list[Specification]) -> list[str]:
     """Say which choices change the verdict and which never do."""
     found = effects(specs)
     if not found:
-        return None
+        return []
     changing = [
         f"the {effect.choice} (in {part_of(effect.changed, effect.sets, 'set')})"
         for effect in found
@@ -116,6 +116,6 @@ def robustness_statement(specs: list[Specification]) -> str | None:
         "alone, the verdict"
     )
     if not changing:
-        return f"{lead} never changes with {listed(harmless, 'or')}."
+        return [f"{lead} never changes with {listed(harmless, 'or')}."]
     rest = f" It never changes with {listed(harmless, 'or')}." if harmless else ""
-    return f"{lead} changes with {listed(changing)}.{rest}"
+    return [f"{lead} changes with {listed(changing)}.{rest}"]

@@ -16,7 +16,7 @@ from ngramlab.stats.comparison import Comparison
 TOO_SMALL = "the text is too small to tell"
 ONE_FOLD_DECIDES = "the sign changes when one fold is left out"
 BOTH_NEGATIVE = "both correlations are negative"
-#: Of a cross-validated verdict that stands, though it could not be tested for the first two.
+#: Marks a cross-validated verdict that stands, but could not be put to the first two checks.
 UNTESTED = "the folds were not at hand"
 
 
@@ -42,7 +42,7 @@ class Row(Comparison):
     baseline: str = ngramlab.FREQUENCY  # or a model's name
     evidence: str = "direct"
     doubt: str | None = None  # why the verdict was withdrawn, or could not be checked
-    # What sentences call the three.
+    # What sentences call the predictor, the baseline and the outcome.
     predictor: str
     baseline_label: str = ngramlab.FREQUENCY
     outcome_label: str
@@ -112,7 +112,9 @@ def schema() -> pa.Schema:
 
     def arrow_type(name: str) -> pa.DataType:
         hint = hints.get(name, str)
-        return types.get(next(iter(get_args(hint)), hint), pa.string())
+        if members := get_args(hint):  # as in `int | None`
+            hint = members[0]
+        return types.get(hint, pa.string())
 
     return pa.schema([(name, arrow_type(name)) for name in COLUMNS])
 
@@ -134,7 +136,7 @@ def rows_from_text(table: pa.Table) -> list[Row]:
         given = {name: value for name, value in record.items() if value is not None}
         given.pop("favours", None)
         absent: dict[str, Any] = dict.fromkeys(floats, math.nan) | {"top": None, "partial": None}
-        rows.append(Row(**absent | _implied(record) | given))
+        rows.append(Row(**(absent | _implied(record) | given)))
     return rows
 
 
@@ -170,7 +172,7 @@ def without_repeats(rows: Iterable[Row]) -> list[Row]:
 
 
 def largest(rows: Sequence[Row], field: Literal["tokens", "words"]) -> list[Row]:
-    """Keep each model's rows with the most tokens, or words, in each corpus."""
+    """Keep the rows of each model's largest size (`tokens`) or top (`words`) in each corpus."""
     kept = []
     for own in grouped(rows, lambda r: (r.corpus, r.analysis, r.outcome, r.model)).values():
         most = max(getattr(row, field) or 0 for row in own)
@@ -194,8 +196,8 @@ def coverage_bases(rows: Sequence[Row]) -> list[str]:
     ]
 
 
-def doubts(rows: Iterable[Row]) -> str:
-    """Give the reasons for which verdicts were withdrawn, of which there must be one."""
+def withdrawal_reasons(rows: Iterable[Row]) -> str:
+    """List why verdicts were withdrawn. At least one of the rows must have been."""
     return listed(distinct(str(row.doubt) for row in rows if row.is_withdrawn), "or")
 
 

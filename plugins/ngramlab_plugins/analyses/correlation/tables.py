@@ -23,10 +23,10 @@ from ngramlab_plugins.analyses.correlation.robustness import Specification, effe
 from ngramlab_plugins.analyses.correlation.rows import (
     Row,
     coverage_bases,
-    doubts,
     interval_level,
     variants,
     with_first_variant,
+    withdrawal_reasons,
 )
 
 MOST_ROWS = 1000
@@ -80,9 +80,10 @@ def main_tables(name: str, main: MainRows) -> Iterator[TextTable]:
         columns: list[_Column] = [("Corpus", "text")] if main.by_corpus else []
         columns += [("Words", "number"), ("Correlation", "text"), *_result_columns(rows)]
         notes = [f"Spearman’s ρ with {rows[0].outcome_label}."]
-        notes += [f"Partial correlations are {used}." for used in variants(rows)[:1]]
+        if used := variants(rows):
+            notes.append(f"Partial correlations are {used[0]}.")
         if any(row.is_withdrawn for row in rows):
-            notes.append(f"*Undecided because {doubts(rows)}.")
+            notes.append(f"*Undecided because {withdrawal_reasons(rows)}.")
         yield TextTable(
             f"{capitalized(rows[0].outcome_label)}: the differences",
             columns,
@@ -112,7 +113,8 @@ def full_table(subject: str, rows: Sequence[Row]) -> TextTable:
     """List the comparisons for one outcome, by corpus, size and model."""
 
     def remark(row: Row) -> str:
-        return row.note or (row.doubt if row.verdict == "undecided" else "") or ""
+        doubt = row.doubt if row.verdict == "undecided" else None
+        return row.note or doubt or ""
 
     has_remarks = any(map(remark, rows))
     lines: list[Sequence[str | Badge]] = []
@@ -139,7 +141,7 @@ def brief_table(subject: str, every: Sequence[Row]) -> TextTable:
     samples = samples[:MOST_TERMINAL_LINES]
     baseline, predictor = _names(rows)
     notes = ["Spearman’s ρ."]
-    heading = {ngramlab.FREQUENCY: "freq."}.get(baseline, baseline)
+    heading = "freq." if baseline == ngramlab.FREQUENCY else baseline
     if len(heading) > _TERMINAL_NAME:
         notes.append(f"The base is {rows[0].baseline_label}.")
         baseline = heading = "base"

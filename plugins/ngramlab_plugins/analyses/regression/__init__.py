@@ -1,7 +1,7 @@
 """The analysis `regression`: what does each predictor add to the controls?
 
-`word_rows` and `token_rows` make a `dataset`, the latter from what `token_sources` reads. `fitting`
-runs the regressions, and `findings` gathers their `answers`, `tables` and `charts`.
+`word_rows` makes a `dataset` of word types, and `token_rows` one of the tokens that `token_sources`
+reads. `fitting` runs the regressions, and `findings` gathers the `answers`, `tables` and `charts`.
 """
 
 from __future__ import annotations
@@ -29,42 +29,48 @@ MAX_LISTED = 100
 
 
 class Regression(ngramlab.Analysis):
-    """Tests what each model adds to the controls, by the likelihood of held-out rows.
+    """A linear regression that tests whether each model predicts the outcome beyond the controls.
 
-    Its rows are word types or, with `tokens`, the words of a table or of recordings in context.
+    A model's gain is how much it raises the log-likelihood of rows that were held out of the fit.
+    The rows are word types or, with `tokens`, words in context, such as those of reading times.
     """
 
     name: ClassVar[str] = "regression"
     filters: tuple[ngramlab.WordFilter, ...] = Field(
         default=(),
         max_length=MAX_LISTED,
-        description="A word type takes part if it passes them all. Needed unless there are "
-        "`tokens`; [] keeps even punctuation.",
+        description="The filters that a word type must pass to be analysed. Required unless "
+        "`tokens` is given; [] keeps everything, even punctuation.",
     )
     controls: tuple[Control, ...] | None = Field(
         default=None,
         max_length=MAX_LISTED,
-        description="Any of `frequency`, `length`, models, outcomes and the columns of `tokens`. "
-        "Default: frequency, and with `tokens` length too.",
+        description="The variables to control for: `frequency`, `length`, models, outcomes, or "
+        "columns of the `tokens` table. Default: frequency, and with `tokens` length too.",
     )
     log: bool = Field(default=False, description="Predict the outcome's natural logarithm.")
     together: bool = Field(
         default=False,
-        description="Enter the models together, and test each against all the others.",
+        description="Put all the models into one regression, and test what each adds to the "
+        "others. Otherwise each is added to the controls alone.",
     )
     tokens: Tokens = Field(
         default=None,
-        description="A table, as in `{path: times.tsv, text: word, by: item, position: zone, "
-        "outcome: RT}`, or recordings, as in `{type: textgrid, paths: [aligned/]}`.",
+        description="Words in context, to analyse in place of word types: a table, as in "
+        "`{path: times.tsv, text: word, by: item, position: zone, outcome: RT}`, or recordings, "
+        "as in `{type: textgrid, paths: [aligned/]}`.",
     )
     lags: int = Field(
         default=0,
         ge=0,
         le=MAX_LAGS,
-        description="With `tokens`, add the values of so many earlier words, for spillover.",
+        description="With `tokens`, the number of preceding words whose controls and predictors "
+        "also enter the regression, to allow for spillover.",
     )
     deal: bool = Field(
-        default=False, description="With `tokens`, deal the rows into folds at random."
+        default=False,
+        description="With `tokens`, assign the rows to the cross-validation folds at random, and "
+        "not in their order.",
     )
 
     @model_validator(mode="after")
@@ -123,10 +129,9 @@ class Regression(ngramlab.Analysis):
         self, corpus: ngramlab.CorpusOutline, models: Mapping[str, ngramlab.Predictor]
     ) -> None:
         for name in self.all_controls:
-            is_ours = name in (LENGTH, ngramlab.FREQUENCY) or (
-                self.takes_words and outcome_of(name)
-            )
-            if isinstance(name, str) and is_ours and name in models:
+            is_outcome = self.takes_words and outcome_of(name)
+            is_built_in = name in (LENGTH, ngramlab.FREQUENCY) or is_outcome
+            if isinstance(name, str) and is_built_in and name in models:
                 cause = f"the control `{name}` has a meaning of its own, but is a model's name too"
                 raise ngramlab.InputError(cause, fix="rename the model.")
         if not self.takes_words:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import ngramlab
 from ngramlab import prose
 from ngramlab.stats.regression import BLOCKS, FOLDS, Gain
-from ngramlab_plugins.analyses.regression.fitting import Comparison, Fit, deciding
+from ngramlab_plugins.analyses.regression.fitting import DOUBTFUL, Fit, ModelGain, deciding
 
 ADDS = ngramlab.Badge("adds", "predictor")
 UNCLEAR = ngramlab.Badge("no clear gain")
@@ -19,7 +19,9 @@ _MOST_REMARKS = 6
 
 def verdict(gain: Gain) -> ngramlab.Badge:
     """Judge a gain by whether its interval lies above 0."""
-    return UNDEFINED if math.isnan(gain.mean) else ADDS if gain.low > 0 else UNCLEAR
+    if math.isnan(gain.mean):
+        return UNDEFINED
+    return ADDS if gain.low > 0 else UNCLEAR
 
 
 def digits_for(values: Sequence[float], significant: int = 3) -> int:
@@ -59,17 +61,18 @@ def answers(fits: Sequence[Fit], study: ngramlab.Study) -> Iterator[ngramlab.Ans
         )
 
 
-def _of_one_corpus(gains: Sequence[Comparison], subject: str) -> str:
+def _of_one_corpus(gains: Sequence[ModelGain], subject: str) -> str:
     adding = [own.model for own in gains if verdict(own.gain) == ADDS]
     others = [own.model for own in gains if verdict(own.gain) != ADDS]
     if not adding:
         verb = "do" if len(others) > 1 else "does"
         return f"{prose.some_names(others)} {verb} not clearly improve {subject}."
-    text = f"{prose.some_names(adding)} {'each improve' if adding[1:] else 'improves'} {subject}"
+    verb = "each improve" if len(adding) > 1 else "improves"
+    text = f"{prose.some_names(adding)} {verb} {subject}"
     return f"{text}; for {prose.some_names(others)} that is not clear." if others else f"{text}."
 
 
-def _across_corpora(by_model: dict[str, list[Comparison]], subject: str) -> str:
+def _across_corpora(by_model: dict[str, list[ModelGain]], subject: str) -> str:
     shares = {
         model: f"in {sum(verdict(g.gain) == ADDS for g in gains) or 'none'} of {len(gains)} corpora"
         for model, gains in by_model.items()
@@ -94,13 +97,15 @@ def _details(fit: Fit, names: set[str], study: ngramlab.Study) -> Iterator[str]:
     gains = [own for own in fit.gains if own.model in names and verdict(own.gain) != UNDEFINED]
     ranked = sorted((own for own in gains if own.kind == "gain"), key=lambda own: -own.gain.mean)
     if ranked:
-        start = "The largest gain, that of {}, is" if ranked[1:] else "The gain of {} is"
+        start = "The largest gain, that of {}, is" if len(ranked) > 1 else "The gain of {} is"
         amount = _amount(ranked[0].gain, fit, study)
         yield f"{start.format(prose.quoted(ranked[0].model))} {amount}."
-    for own in fit.comparisons if ranked and verdict(ranked[0].gain) == ADDS else ():
-        if own.kind == "difference" and [own.model, own.against] == [r.model for r in ranked[:2]]:
-            how = "clearly" if verdict(own.gain) == ADDS else "not clearly"
-            yield f"It is {how} ahead of the runner-up, {prose.quoted(own.against)}."
+    if len(ranked) > 1 and verdict(ranked[0].gain) == ADDS:
+        best_two = ranked[0].model, ranked[1].model
+        for own in fit.comparisons:
+            if own.kind == "difference" and (own.model, own.against) == best_two:
+                how = "clearly" if verdict(own.gain) == ADDS else "not clearly"
+                yield f"It is {how} ahead of the runner-up, {prose.quoted(own.against)}."
     for own in [own for own in fit.gains if own.kind == "unique"][:_MOST_REMARKS]:
         if verdict(own.gain) != UNDEFINED:
             amount = _amount(own.gain, fit, study)
@@ -125,7 +130,7 @@ def _falling(fits: Sequence[Fit], names: set[str], corpora: int) -> Iterator[str
         )
 
 
-def _left_out(gains: Sequence[Comparison], names: set[str]) -> Iterator[str]:
+def _left_out(gains: Sequence[ModelGain], names: set[str]) -> Iterator[str]:
     if others := [own.model for own in gains if own.model not in names]:
         yield (
             f"The answer leaves out {prose.named('model', others)}: in-sample values, weak "
@@ -133,9 +138,8 @@ def _left_out(gains: Sequence[Comparison], names: set[str]) -> Iterator[str]:
         )
 
 
-def _doubts(gains: Sequence[Comparison], names: set[str]) -> Iterator[str]:
-    doubtful = ("in-sample", "weak", "control")
-    if resting := [own.model for own in gains if own.model in names and own.evidence in doubtful]:
+def _doubts(gains: Sequence[ModelGain], names: set[str]) -> Iterator[str]:
+    if resting := [own.model for own in gains if own.model in names and own.evidence in DOUBTFUL]:
         yield (
             f"The values of {prose.some_names(resting)} are in-sample, weakly estimated or "
             "shuffled. Confirm the answer with a smoothed, cross-validated model."
@@ -160,7 +164,9 @@ def methods(fits: Sequence[Fit], study: ngramlab.Study, *, together: bool) -> st
         sentences.append(f"The fits used the {used} that had every value; {left_out} did not.")
     else:
         sentences.append(f"The fits used all {used}.")
-    folds = f"drawn at random with seed {study.seed}" if first.is_dealt else "taken in order"
+    folds = (
+        f"drawn at random with seed {study.seed}" if first.has_random_folds else "taken in order"
+    )
     sentences.append(
         f"A gain (ΔLL) is the mean rise in a held-out {noun}’s Gaussian log density, over {FOLDS} "
         f"folds {folds}."
@@ -172,6 +178,6 @@ def methods(fits: Sequence[Fit], study: ngramlab.Study, *, together: bool) -> st
         "errors are clustered by block",
     }
     level = prose.level_name(study.statistics.level)
-    basis = "; or on ".join(prose.distinct(bases[fit.unit] for fit in fits if fit.units))
+    basis = "; or on ".join(prose.distinct(bases[fit.cluster_kind] for fit in fits if fit.clusters))
     sentences.append(f"Its {level} interval and one-sided p are from Student’s t on {basis}.")
     return " ".join(sentences)

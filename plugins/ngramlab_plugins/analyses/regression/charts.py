@@ -10,7 +10,7 @@ from matplotlib.ticker import Locator, LogLocator, MaxNLocator, NullFormatter, S
 
 from ngramlab import prose
 from ngramlab.report import figures
-from ngramlab.report.figures import BASELINE, FAINT, GREY, INK, LINE, MARGIN, PREDICTOR, Sheet
+from ngramlab.report.figures import BASELINE, GREY, INK, LINE, MARGIN, PREDICTOR, Sheet
 from ngramlab_plugins.analyses.regression.answers import ADDS, UNCLEAR, verdict
 from ngramlab_plugins.analyses.regression.fitting import Fit
 from ngramlab_plugins.analyses.regression.tables import model_title, titles
@@ -188,12 +188,8 @@ def _forest(sheet: Sheet, marks: Sequence[_Mark], x_label: str) -> None:
             sheet.text(left - 0.08, depth, label, ha="right", va="center")
         for column, (name, heading) in enumerate(zip(row, headings, strict=True)):
             axes = sheet.axes(left + column * (width + _GAP), width, _STEP * len(lines))
-            axes.set_title("\n".join(heading), loc="left", size="medium", y=1, pad=4)
-            axes.set(xlim=limits, ylim=(len(lines) - 0.5, -0.5), yticks=[])
-            axes.xaxis.set_major_locator(MaxNLocator(4 if width < 2 else 6, steps=[1, 2, 5, 10]))
-            axes.spines["left"].set_visible(False)
-            axes.grid(axis="x", color=FAINT, linewidth=0.5)
-            axes.axvline(0, color=INK, linewidth=0.7)
+            ticks = 4 if width < 2 else 6
+            figures.style_forest_panel(axes, heading, limits=limits, lines=len(lines), ticks=ticks)
             for mark in panels[name]:
                 y = lines.index(mark.line)
                 axes.plot([mark.low, mark.high], [y, y], color=mark.style["color"], linewidth=1)
@@ -204,7 +200,7 @@ def _forest(sheet: Sheet, marks: Sequence[_Mark], x_label: str) -> None:
 
 
 def _heading(label: str) -> str:
-    """A heading needs no quotation marks to set a user's name off, and keeps its letter case."""
+    """Drop a label's quotation marks, and capitalise it unless it begins with a user's name."""
     bare = label.replace("‘", "").replace("’", "")
     return bare if label.startswith("‘") else prose.capitalized(bare)
 

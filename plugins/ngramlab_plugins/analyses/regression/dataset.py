@@ -37,6 +37,15 @@ def term_name(variable: str, lag: int) -> str:
     return f"{variable}_lag{lag}" if lag else variable
 
 
+def free_name(name: str, taken: Sequence[str]) -> str:
+    """Add a number to a column's name if another has it, in any letter case."""
+    lower, free, number = {own.lower() for own in taken}, name, 1
+    while free.lower() in lower:
+        number += 1
+        free = f"{name}_{number}"
+    return free
+
+
 class Place(NamedTuple):
     """The labels that identify one regression within a study."""
 
@@ -60,7 +69,7 @@ class Dataset:
     #: Each row's item, ascending; all alike if there are none. ``None`` if rows are independent.
     item: Ints | None = None
     #: Whether rows go into folds at random, and not in order.
-    is_dealt: bool = True
+    has_random_folds: bool = True
     #: For word types, where the rows come from.
     sample: ngramlab.Sample | None = None
     #: For scored text, how many words each row has.

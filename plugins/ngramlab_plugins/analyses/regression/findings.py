@@ -87,7 +87,8 @@ def _sections(
         return ngramlab.Chart(f"{kind}-{study.name}", caption, partial(_draw, kind, main, level))
 
     gains = replace(tables.gains(main, level), export=f"gains-{study.name}")
-    differences = [table for table in [tables.differences(main, level)] if table.rows]
+    between_models = tables.differences(main, level)
+    differences = [between_models] if between_models.rows else []
     left_out = [own.left_out for own in main]
     lacking = f" Of the {noun}s, {prose.span(left_out)} lacked a value and were left out."
     yield ngramlab.Section(
@@ -129,8 +130,10 @@ def _sections(
             is_detail=not is_few,
         )
     details = [replace(tables.coefficients(main, level), export=f"coefficients-{study.name}")]
-    details += [] if is_few else differences
-    details += [tables.gains(fits, level)] if len(fits) > len(main) else []
+    if not is_few:
+        details += differences
+    if len(fits) > len(main):
+        details.append(tables.gains(fits, level))
     yield ngramlab.Section("The regressions in full", tables=details, is_detail=True)
 
 

@@ -1,4 +1,4 @@
-"""Runs the regressions of one dataset, and keeps the little that the results show."""
+"""Runs the regressions of one dataset, and keeps only what the results need."""
 
 from __future__ import annotations
 
@@ -13,19 +13,29 @@ import numpy as np
 import ngramlab
 from ngramlab import prose
 from ngramlab.lazy import Bools, Floats, pa
-from ngramlab.stats.regression import FOLDS, Gain, LeastSquares, Partition, fewest_rows, mean_gain
+from ngramlab.stats.regression import (
+    FOLDS,
+    FoldsAndClusters,
+    Gain,
+    LeastSquares,
+    fewest_rows,
+    mean_gain,
+)
 from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable, term_name
 
 #: So many words are listed on either side of the fit.
 LARGEST_RESIDUALS = 10
-#: The share of its spread that a column has to itself where its variance inflation factor is 1,000.
+#: A column is nearly collinear if the others leave less than this share of its spread unexplained.
+#: That is a variance inflation factor of 1,000.
 _NEARLY_COLLINEAR = 0.0316
 _MOST_BINS = 15
 _FEWEST_IN_BIN = 20
 INTERCEPT = "(intercept)"
+#: The kinds of evidence on which an answer should not rest, the worst first.
+DOUBTFUL: tuple[ngramlab.Evidence, ...] = ("control", "weak", "in-sample")
 
 
-class Comparison(NamedTuple):
+class ModelGain(NamedTuple):
     """A model's gain in fit over the controls, over the other predictors too, or over a rival."""
 
     kind: Literal["gain", "unique", "difference"]
@@ -94,11 +104,11 @@ class Fit:
     rows: int
     #: The rows that lacked a value.
     left_out: int
-    is_dealt: bool
-    #: What intervals rest on, and how many there are.
-    unit: Literal["rows", "items", "blocks"] = "rows"
-    units: int = 0
-    comparisons: list[Comparison] = field(default_factory=list)
+    has_random_folds: bool
+    #: The independent units on which intervals rest, and how many there are.
+    cluster_kind: Literal["rows", "items", "blocks"] = "rows"
+    clusters: int = 0
+    comparisons: list[ModelGain] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
     residuals: list[Residual] = field(default_factory=list)
     curves: list[Curve] = field(default_factory=list)
@@ -107,7 +117,7 @@ class Fit:
     saved_rows: pa.Table | None = None
 
     @property
-    def gains(self) -> list[Comparison]:
+    def gains(self) -> list[ModelGain]:
         """The comparisons that are not between two rivals."""
         return [own for own in self.comparisons if own.kind != "difference"]
 
@@ -129,7 +139,7 @@ def fit(dataset: Dataset, *, together: bool, level: float, seed: int) -> Fit:
         lags=max((len(variable.columns) for variable in variables), default=1) - 1,
         rows=rows,
         left_out=len(is_complete) - rows,
-        is_dealt=dataset.is_dealt,
+        has_random_folds=dataset.has_random_folds,
         saved_rows=dataset.saved_rows(is_complete) if dataset.saved_rows else None,
     )
     widest = variables if together else variables[: len(dataset.controls) + 1]
@@ -165,26 +175,26 @@ class _Fitter:
         #: The variable and the lag of each column.
         self.columns = [(own, lag) for own in variables for lag in range(len(own.columns))]
         self.outcome = dataset.outcome.columns[0][self.rows]
-        self.partition = self._partition(seed)
+        self.division = self._divide_rows(seed)
         values = [own.columns[lag][self.rows] for own, lag in self.columns]
-        self.solver = LeastSquares(values, self.outcome, self.partition)
+        self.solver = LeastSquares(values, self.outcome, self.division)
 
-    def _partition(self, seed: int) -> Partition:
+    def _divide_rows(self, seed: int) -> FoldsAndClusters:
         cluster = None
         if self.dataset.item is not None:
             item = self.dataset.item[self.rows]
-            partition = Partition.in_order(item)
+            division = FoldsAndClusters.in_order(item)
             has_items = np.count_nonzero(np.diff(item)) + 1 >= FOLDS
-            self.result.unit, cluster = "items" if has_items else "blocks", partition.cluster
-        if self.dataset.is_dealt:
-            partition = Partition.at_random(len(self.rows), seed, cluster)
-        self.result.units = partition.clusters
-        return partition
+            self.result.cluster_kind, cluster = "items" if has_items else "blocks", division.cluster
+        if self.dataset.has_random_folds:
+            division = FoldsAndClusters.at_random(len(self.rows), seed, cluster)
+        self.result.clusters = division.clusters
+        return division
 
     def run(self, together: bool) -> None:
         dataset, comparisons = self.dataset, self.result.comparisons
         controls = self._independent(dataset.controls, [])
-        if self._is_outcome_settled(controls):
+        if self._fits_outcome_exactly(controls):
             return
         baseline = self.solver.held_out_log_densities(controls)
         groups = [dataset.predictors] if together else [[own] for own in dataset.predictors]
@@ -192,33 +202,40 @@ class _Fitter:
         for group in groups:
             name, used = " + ".join(own.name for own in group), self._independent(group, controls)
             evidence = _weakest([own.evidence for own in group])
-            if used == controls or self._is_outcome_settled(used):
-                comparisons.append(Comparison("gain", name, "controls", Gain(), evidence))
+            if used == controls or self._fits_outcome_exactly(used):
+                comparisons.append(ModelGain("gain", name, "controls", Gain(), evidence))
                 continue
             densities = self.solver.held_out_log_densities(used)
             fitted[name] = used, densities
             gain, r_squared = self._gain(densities - baseline), self._add_terms(name, group, used)
             perplexity = self._perplexity(group[0]) if len(group) == 1 else math.nan
             comparisons.append(
-                Comparison("gain", name, "controls", gain, evidence, r_squared, perplexity)
+                ModelGain("gain", name, "controls", gain, evidence, r_squared, perplexity)
             )
             if len(group) > 1:
                 comparisons.extend(self._unique_gains(group, controls, used, densities))
             if dataset.words_in_row is not None and dataset.place.is_main:
                 self.result.curves += [self._curve(own, used) for own in group]
+        self._compare_models(fitted)
 
+    def _compare_models(self, fitted: dict[str, tuple[list[int], Floats]]) -> None:
+        """Set the models against each other, and list the words that the best one fits worst.
+
+        ``fitted`` has each model's columns and its held-out log densities.
+        """
+        dataset, comparisons = self.dataset, self.result.comparisons
         means = {own.model: own.gain.mean for own in comparisons if own.kind == "gain"}
         ranked = sorted(fitted, key=lambda name: -means[name])
         for better, worse in combinations(ranked, 2):
             gain = self._gain(fitted[better][1] - fitted[worse][1])
-            comparisons.append(Comparison("difference", better, worse, gain))
+            comparisons.append(ModelGain("difference", better, worse, gain))
         if ranked and dataset.sample is not None and dataset.place.is_main:
             trusted = {own.model for own in deciding(self.result.gains)}
             best = next((name for name in ranked if name in trusted), ranked[0])
             self.result.residuals = self._largest_residuals(dataset.sample, best, fitted[best][0])
 
     def _gain(self, gains: Floats) -> Gain:
-        return mean_gain(gains, self.partition, self.level)
+        return mean_gain(gains, self.division, self.level)
 
     def _columns_of(self, variables: Sequence[Variable]) -> list[int]:
         return [at for at, (own, _) in enumerate(self.columns) if any(own is v for v in variables)]
@@ -249,7 +266,8 @@ class _Fitter:
         names = map(self._name, others)
         return f"is collinear with {prose.some_names(names)}" if others else "is constant"
 
-    def _is_outcome_settled(self, columns: Sequence[int]) -> bool:
+    def _fits_outcome_exactly(self, columns: Sequence[int]) -> bool:
+        """Tell whether the columns leave nothing to predict, and if so record the problem."""
         if (others := self.solver.explained_by(None, columns)) is not None:
             outcome = prose.quoted(self.result.outcome)
             self.result.problems.append(f"the outcome {outcome} {self._why(others)}")
@@ -257,7 +275,7 @@ class _Fitter:
 
     def _unique_gains(
         self, group: Sequence[Variable], controls: list[int], used: list[int], densities: Floats
-    ) -> Iterator[Comparison]:
+    ) -> Iterator[ModelGain]:
         for predictor in group:
             others = [own for own in group if own is not predictor]
             without, gain = self._independent(others, controls, report=False), Gain()
@@ -265,7 +283,7 @@ class _Fitter:
                 gain = self._gain(densities - self.solver.held_out_log_densities(without))
             against = " + ".join(["controls", *(own.name for own in others)])
             perplexity = self._perplexity(predictor)
-            yield Comparison(
+            yield ModelGain(
                 "unique", predictor.name, against, gain, predictor.evidence, perplexity=perplexity
             )
 
@@ -318,11 +336,10 @@ class _Fitter:
 
 
 def _weakest(kinds: Sequence[ngramlab.Evidence]) -> ngramlab.Evidence:
-    doubtful: list[ngramlab.Evidence] = ["control", "weak", "in-sample"]
-    return next((kind for kind in doubtful if kind in kinds), kinds[0])
+    return next((kind for kind in DOUBTFUL if kind in kinds), kinds[0])
 
 
-def deciding(gains: Sequence[Comparison]) -> list[Comparison]:
+def deciding(gains: Sequence[ModelGain]) -> list[ModelGain]:
     """Choose the models on which an answer rests: in-sample ones only if there are no others."""
     for kinds in (("cross-validated", "held-out", "direct"), ("in-sample",)):
         if found := [own for own in gains if own.evidence in kinds]:

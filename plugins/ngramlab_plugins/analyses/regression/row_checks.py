@@ -8,8 +8,10 @@ from ngramlab import Advice, InputError, Setting
 from ngramlab.lazy import Floats, Ints
 from ngramlab_plugins.analyses.regression.dataset import Dataset
 
-#: Where this share of at least so many different rows comes again, the rows repeat their words.
-_REPEATED, _FEWEST_TO_JUDGE = 0.9, 50
+#: If this share of the different rows occurs more than once, the table repeats its words.
+_REPEATED = 0.9
+#: With fewer different rows than this, they may repeat by chance.
+_FEWEST_TO_JUDGE = 50
 
 
 def _complete(dataset: Dataset) -> tuple[Ints, Floats]:
@@ -20,12 +22,13 @@ def _complete(dataset: Dataset) -> tuple[Ints, Floats]:
 
 
 def _are_repeated(numbers: Floats, group: Ints) -> bool:
-    """Tell whether nearly every row comes again in another of some ascending groups.
+    """Tell whether nearly every row has a copy in another group. ``group`` must ascend.
 
-    Whole numbers, such as lengths and ratings, repeat anyway, and say nothing.
+    Rows of whole numbers alone, such as lengths and ratings, repeat anyway, and so never count.
     """
     if not numbers.size or not (numbers % 1).any():
         return False
+    # One number for each row. With irrational weights, different rows hardly ever share it.
     mixed = sum(np.sqrt(weight) * values for weight, values in enumerate(numbers, 2))
     order = np.argsort(mixed, kind="stable")
     firsts = np.flatnonzero(np.diff(np.asarray(mixed)[order], prepend=np.nan) != 0)
@@ -56,7 +59,7 @@ def refuse_dependent_rows(dataset: Dataset, file: str, *, has_distinct_words: bo
         )
         cause = "the same values come again and again, as if for several participants"
         raise InputError(cause, file=file, fix=fix)
-    if dataset.is_dealt:
+    if dataset.has_random_folds:
         return
     variables = (*dataset.controls, *dataset.predictors, dataset.outcome)
     for variable in variables:

@@ -35,13 +35,20 @@ class TokenTable(TableFormat):
     outcome: _Columns = Field(
         min_length=1, description="The column to predict, or one for each column of `text`."
     )
-    by: _Columns = Field(default=(), description="The columns that tell one item from another.")
+    by: _Columns = Field(
+        default=(), description="The columns that identify an item, such as a sentence or a story."
+    )
     position: str | None = Field(
         default=None,
         description="The column that numbers an item's words. Rows at one position are averaged.",
     )
-    file_order: bool = Field(default=False, description="Read each item from top to bottom.")
-    surprisals: _Columns = Field(default=(), description="Columns to test beside the models.")
+    file_order: bool = Field(
+        default=False, description="Take each item's rows to be in reading order already."
+    )
+    surprisals: _Columns = Field(
+        default=(),
+        description="Columns of surprisals computed elsewhere, to test beside the models.",
+    )
 
     @property
     def is_wide(self) -> bool:
@@ -70,7 +77,7 @@ class TokenTable(TableFormat):
 
 
 class TableColumn(BaseModel):
-    """A control that is a column of the table of tokens, whatever else has that name."""
+    """A control taken from a column of the `tokens` table, even if its name is `length`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
     column: str = Field(description="The column's name.")

@@ -11,7 +11,7 @@ import pyarrow as pa
 import ngramlab
 from ngramlab import prose
 from ngramlab_plugins.analyses.regression.answers import ADDS, digits_for, verdict
-from ngramlab_plugins.analyses.regression.fitting import Comparison, Fit
+from ngramlab_plugins.analyses.regression.fitting import Fit, ModelGain
 
 #: With more pairs of models than this, only those with the best model are shown.
 _MOST_DIFFERENCES = 15
@@ -55,8 +55,8 @@ def _regressions(fit: Fit, level: float) -> Iterator[dict[str, Any]]:
             "p": own.gain.p,
             "level": level,
             "left_out": fit.left_out,
-            "unit": fit.unit,
-            "units": fit.units,
+            "unit": fit.cluster_kind,
+            "units": fit.clusters,
             "controls": ", ".join(fit.controls),
             "lags": fit.lags,
             "r_squared": own.r_squared,
@@ -103,7 +103,7 @@ def _neighbours(counted: Sequence[tuple[str, int]]) -> str:
 
 
 def titles(fits: Sequence[Fit]) -> Callable[[Fit], str]:
-    """Return a function that names a fit by what tells it from the others."""
+    """Return a function that titles a fit: by outcome, corpus, size and top, where they vary."""
     parts: list[Callable[[Fit], str]] = [
         lambda fit: fit.outcome_label,
         lambda fit: fit.place.corpus,
@@ -135,14 +135,14 @@ def _gain_columns(level: float) -> Columns:
     return [(name, "number") for name in names]
 
 
-def _gain_cells(own: Comparison, fit: Fit) -> Cells:
+def _gain_cells(own: ModelGain, fit: Fit) -> Cells:
     digits = digits_for([end for other in fit.comparisons for end in other.gain[:3]], 4)
     mean, low, high, p = own.gain
     return prose.decimal(mean, digits), prose.interval(low, high, digits), _p(p)
 
 
-def model_title(own: Comparison) -> str:
-    """Name a comparison's model, with what limits its worth."""
+def model_title(own: ModelGain) -> str:
+    """Name a comparison's model, and say if it is in-sample or a control."""
     if own.kind == "unique":
         return f"{own.model}, beyond the others"
     return (
@@ -198,7 +198,8 @@ def coefficients(fits: Sequence[Fit], level: float) -> ngramlab.TextTable:
             numbers = [prose.decimal(own, digits) for own in (term.estimate, term.error)]
             interval = prose.interval(term.low, term.high, digits)
             standardized = prose.decimal(term.estimate * term.standardizer)
-            rows.append([*[term.model] * has_models, term.name, *numbers, interval, standardized])
+            names = [term.model, term.name] if has_models else [term.name]
+            rows.append([*names, *numbers, interval, standardized])
         return rows
 
     numbers = ["Estimate", "Error", f"{prose.level_name(level)} interval", "Standardised"]

@@ -14,22 +14,20 @@ import pyarrow.compute as pc
 import ngramlab
 from ngramlab import FREQUENCY, Advice, InputError, Setting, progress, prose
 from ngramlab.io.tables import Table
-from ngramlab.lazy import Bools, Floats, Ints
+from ngramlab.lazy import Bools, Ints
 from ngramlab.stimuli import BareWords, Regions
 from ngramlab_plugins.analyses.regression import Regression
-from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable, term_name
+from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable
 from ngramlab_plugins.analyses.regression.row_checks import refuse_dependent_rows, repeated_items
+from ngramlab_plugins.analyses.regression.saved_tokens import saved_tokens
 from ngramlab_plugins.analyses.regression.settings import LENGTH, Control, TableColumn, TokenTable
 from ngramlab_plugins.analyses.regression.token_sources import (
     TokenSource,
-    free_name,
     source_of_table,
 )
 
 #: Where a control's values come from. Length, frequency and outcomes are measured on the `text`.
 _Origin = Literal["text", "model", "column"]
-#: The first columns of the saved table.
-_PLACE = ("analysis", "corpus", "size")
 #: If the corpus lacks more than this share of the words, it hardly suits the texts.
 _MANY_UNKNOWN = 0.2
 #: If more than this share of the rows have several words, the results call the rows regions.
@@ -45,16 +43,18 @@ def _origin(control: Control, table: Table, models: Collection[str]) -> _Origin:
         return "column"
     if not isinstance(control, str):
         return "text"
-    is_ours, is_column = control in (LENGTH, FREQUENCY), table.find([control]) is not None
+    is_built_in, is_column = control in (LENGTH, FREQUENCY), table.find([control]) is not None
     if is_column and control in models:
         cause = f"the control `{control}` is both a model and a column"
         fix = f"write {{column: {control}}} for the column, or rename the model."
         raise InputError(cause, file=table.file, fix=fix)
-    if not (is_ours or is_column or control in models):
+    if not (is_built_in or is_column or control in models):
         known = [LENGTH, FREQUENCY, *models, *filter(None, table.names)]
         cause = f"the control `{control}` is neither a model nor a column"
         raise InputError(cause, file=table.file, fix=ngramlab.did_you_mean(control, known))
-    return "text" if is_ours else "column" if is_column else "model"
+    if is_built_in:
+        return "text"
+    return "column" if is_column else "model"
 
 
 def _column_name(control: Control) -> str:
@@ -160,18 +160,12 @@ def _scored(
 
     words = pc.count_substring_regex(texts.dictionary, r"[^\s\pZ]+").take(texts.indices)
     words_in_row = np.asarray(words, np.float64)[order]
+    is_phrase = words_in_row > 1
     # A space in a few words, as in `New York`, does not make a table one of regions.
-    has_regions = np.mean(words_in_row > 1) > _SOME_REGIONS
+    has_regions = is_phrase.mean() > _SOME_REGIONS
     used = [name for name in study.models if name in tested or name in analysis.all_controls]
     methods = [source.methods, *(_describe(study.models[name]) for name in used)]
-    if used and isinstance(analysis.tokens, TokenTable):
-        methods.append("A word’s surprisal included that of its punctuation.")
-    if LENGTH in analysis.all_controls:
-        methods.append("Length was the word’s characters, without the punctuation around it.")
-    if FREQUENCY in analysis.all_controls:
-        methods.append("Frequency was the bare word’s smoothed unigram surprisal in the corpus.")
-    if (words_in_row > 1).any():
-        methods.append("A region of several words had the sums of their values.")
+    methods += _conventions(analysis, has_models=bool(used), has_phrases=bool(is_phrase.any()))
     noun = "region" if has_regions else "token"
     if FREQUENCY in analysis.all_controls or any(study.models[name].ngram for name in used):
         is_unknown = scorer.unknown_tokens(source.regions) > 0
@@ -189,10 +183,22 @@ def _scored(
         dataset,
         noun=noun,
         words_in_row=words_in_row,
-        saved_rows=partial(_saved_rows, source, dataset, order),
+        saved_rows=partial(saved_tokens, source, dataset, order),
         methods=" ".join(methods),
         warnings=[*warnings, *dataset.warnings],
     )
+
+
+def _conventions(analysis: Regression, *, has_models: bool, has_phrases: bool) -> Iterator[str]:
+    """Say for the methods how surprisal, length and frequency were measured."""
+    if has_models and isinstance(analysis.tokens, TokenTable):
+        yield "A word’s surprisal included that of its punctuation."
+    if LENGTH in analysis.all_controls:
+        yield "Length was the word’s characters, without the punctuation around it."
+    if FREQUENCY in analysis.all_controls:
+        yield "Frequency was the bare word’s smoothed unigram surprisal in the corpus."
+    if has_phrases:
+        yield "A region of several words had the sums of their values."
 
 
 def _lacking(regions: Regions, is_unknown: Bools, noun: str) -> str:
@@ -203,7 +209,7 @@ def _lacking(regions: Regions, is_unknown: Bools, noun: str) -> str:
 def _of_text(
     control: Control, scorer: ngramlab.TextScorer, regions: Regions, texts: pa.DictionaryArray
 ) -> Variable:
-    """Measure each distinct text once."""
+    """Work out frequency, length or an outcome from the regions' words."""
     if control == FREQUENCY:
         bits = scorer.frequency_bits(regions)
         return Variable(name=FREQUENCY, label=FREQUENCY, unit="bits", columns=[bits])
@@ -231,7 +237,7 @@ def _of_model(info: ngramlab.ModelInfo, scorer: ngramlab.TextScorer, regions: Re
         label=prose.quoted(info.name),
         unit="bits",
         columns=[bits],
-        # No model was fitted to the tokens, whatever its values for the corpus are worth.
+        # These tokens are new to every model, so none is in-sample here.
         evidence="control" if info.evidence == "control" else "direct",
     )
 
@@ -271,7 +277,7 @@ def _dataset(
         controls=[*map(arranged, controls)],
         predictors=[*map(arranged, predictors)],
         item=item,
-        is_dealt=analysis.deal,
+        has_random_folds=analysis.deal,
         methods=source.methods,
     )
     return replace(dataset, warnings=repeated_items(dataset)), order
@@ -285,36 +291,3 @@ def _earlier_rows(item: Ints, positions: Ints, lag: int) -> Ints:
         rows = np.flatnonzero(matches)
         found[rows + back] = rows
     return found
-
-
-def _saved_rows(source: TokenSource, dataset: Dataset, order: Ints, is_used: Bools) -> pa.Table:
-    """Return the user's rows, unaveraged, with every variable and its lags."""
-    table, row = source.table, np.argsort(order)[source.regions.region_of_row]
-    ours = {"used": pa.array(is_used[row])}
-    for variable in (*dataset.controls, *dataset.predictors):
-        for lag, values in enumerate(variable.columns):
-            ours[free_name(term_name(variable.name, lag), [*_PLACE, *ours])] = _with_nulls(
-                values[row]
-            )
-    columns = {key: pa.repeat(getattr(dataset.place, key), len(row)) for key in ("corpus", "size")}
-    with_text = table.text_columns()
-    for number, name in enumerate(table.names, 1):
-        cells = source.typed.get(number - 1) or _typed(table, number, is_text=number in with_text)
-        if name and not (name in ours and ours[name].equals(cells)):
-            columns[free_name(name, [*_PLACE, *columns, *ours])] = cells
-    return pa.table(columns | ours)
-
-
-def _typed(table: Table, column: int, *, is_text: bool) -> pa.Array:
-    """Return a column of a text file as numbers if it holds nothing else."""
-    cells = table.arrow.column(column - 1).combine_chunks()
-    if is_text or not pa.types.is_large_string(cells.type):
-        return cells
-    try:
-        return _with_nulls(table.numbers(column))
-    except InputError:
-        return cells
-
-
-def _with_nulls(values: Floats) -> pa.Array:
-    return pa.array(values, mask=np.isnan(values))

@@ -16,7 +16,7 @@ from ngramlab import Advice, Setting, prose
 from ngramlab.io.tables import Table, read_rows
 from ngramlab.lazy import Floats, Ints
 from ngramlab.stimuli import Regions, ordered_regions
-from ngramlab_plugins.analyses.regression.dataset import Variable
+from ngramlab_plugins.analyses.regression.dataset import Variable, free_name
 from ngramlab_plugins.analyses.regression.settings import TokenTable
 
 #: Values of one word that differ by less than this share were only rounded differently.
@@ -32,7 +32,7 @@ class TokenSource:
     outcome: Variable
     #: For each region, its item's place in natural order.
     item_rank: Ints
-    #: By place in the table, the columns whose type is settled: labels are text in any case.
+    #: By place in the table, the columns whose type is known. Labels stay text, even if numeric.
     typed: Mapping[int, pa.Array]
     methods: str
 
@@ -163,15 +163,6 @@ def _one_region_a_row(tokens: TokenTable, table: Table) -> tuple[TokenTable, Tab
     line_of = table.line_of or (lambda row: row + 1)
     long_table = replace(table, arrow=long, line_of=lambda row: line_of(row // width))
     return tokens.model_copy(update=layout), long_table
-
-
-def free_name(name: str, taken: Sequence[str]) -> str:
-    """Add a number to a column's name if another has it, in any letter case."""
-    lower, free, number = {own.lower() for own in taken}, name, 1
-    while free.lower() in lower:
-        number += 1
-        free = f"{name}_{number}"
-    return free
 
 
 def _of_recordings(words: pa.Table) -> TokenSource:

@@ -1,7 +1,7 @@
 """Sums up the verdicts of single comparisons as an answer in words, such as "No."
 
-Each comparison gets its own verdict in ``ngramlab.stats.comparison``. Every number in an answer is
-a count of comparisons.
+Each comparison gets its verdict in ``ngramlab.stats.comparison``. A ``Conclusion`` sums up those of
+one corpus, and ``answer`` those of all corpora. Every number in an answer counts comparisons.
 
 An answer rests on the best evidence that there is: cross-validated values, else held-out ones,
 else the rest. Other evidence is mentioned, and controls are not counted.
@@ -26,9 +26,11 @@ from ngramlab.prose import (
 from ngramlab_plugins.analyses.correlation.rows import TOO_SMALL, UNTESTED, Row
 
 _VERDICTS = ("frequency", "context", "undecided", "undefined")
+_UNSEEN = ("cross-validated", "held-out")
 _BEST_EVIDENCE_FIRST = (("cross-validated",), ("held-out",), ("direct", "in-sample"))
-#: An answer names at most so many corpora in a list, and tells as many different results.
+#: The most corpora that an answer names in one list, and the most results that it tells apart.
 _MOST_NAMED = 6
+#: What to say when in-sample values could not be cross-validated, by the reason.
 _UNCHECKED = {
     "too few documents": "To check it, give the corpus at least 8 different documents, such as "
     "chapters.",
@@ -49,7 +51,7 @@ _HELD_OUT_IS_NOISY = (
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Conclusion:
     """The overall result of all comparisons of one predictor, for one outcome and corpus."""
 
     rows: Sequence[Row]
@@ -57,8 +59,10 @@ class Verdict:
     @cached_property
     def deciding(self) -> list[Row]:
         """The rows on which the answer rests."""
-        tiers = ([r for r in self.rows if r.evidence in kinds] for kinds in _BEST_EVIDENCE_FIRST)
-        return next(filter(None, tiers), [])
+        for kinds in _BEST_EVIDENCE_FIRST:
+            if found := [row for row in self.rows if row.evidence in kinds]:
+                return found
+        return []
 
     @cached_property
     def other_evidence(self) -> list[Row]:
@@ -69,7 +73,9 @@ class Verdict:
     @property
     def is_too_small(self) -> bool:
         """Whether noise alone explains all that the deciding rows seemed to show."""
-        return not _sides(self.deciding) and any(row.doubt == TOO_SMALL for row in self.deciding)
+        return not _winning_sides(self.deciding) and any(
+            row.doubt == TOO_SMALL for row in self.deciding
+        )
 
     @property
     def has_too_few_documents(self) -> bool:
@@ -86,7 +92,7 @@ class Verdict:
             return "Too few documents to tell."
         if self.is_too_small:
             return "The text is too small to tell."
-        sides = _sides(self.deciding)
+        sides = _winning_sides(self.deciding)
         if sides == {"context"}:
             return "Yes." if found == sides else "In some comparisons."
         if sides == {"frequency"}:
@@ -101,8 +107,8 @@ class Verdict:
                 return f"the smoothing of {_models(self.other_evidence)} is too crude to decide"
             return "only shuffled controls were run, and they are no evidence"
         kind = self.deciding[0].evidence
-        is_unseen = kind in ("cross-validated", "held-out")
-        tally = _tally(self.deciding, f"{kind} comparison" if is_unseen else "comparison")
+        is_unseen = kind in _UNSEEN
+        tally = _count_verdicts(self.deciding, f"{kind} comparison" if is_unseen else "comparison")
         if self.has_too_few_documents:
             return f"the text has too few documents to check the in-sample result, in which {tally}"
         if self.is_too_small:
@@ -116,7 +122,9 @@ class Verdict:
             tally += ", by in-sample values that could not be checked"
         if self.others_disagree:
             return f"the models disagree, and {self.believed}: {tally}"
-        by_model = [_sides(own) for own in grouped(self.deciding, lambda row: row.model).values()]
+        by_model = [
+            _winning_sides(own) for own in grouped(self.deciding, lambda row: row.model).values()
+        ]
         if {"context"} in by_model and {"frequency"} in by_model:
             return f"the models disagree, and there is no reason to prefer one: {tally}"
         return tally
@@ -124,14 +132,14 @@ class Verdict:
     @property
     def others_disagree(self) -> bool:
         """Whether the evidence that does not decide would give another answer."""
-        others = _sides(self.other_evidence)
-        return bool(others and self.deciding) and others != _sides(self.deciding)
+        others = _winning_sides(self.other_evidence)
+        return bool(others and self.deciding) and others != _winning_sides(self.deciding)
 
     @property
     def believed(self) -> str:
         """A clause that says which of the disagreeing models to believe."""
         kind = self.deciding[0].evidence
-        if kind in ("cross-validated", "held-out"):
+        if kind in _UNSEEN:
             return f"the {kind} values are the ones to believe"
         return f"it is best to believe {_models(self.deciding)}"
 
@@ -145,7 +153,7 @@ class Verdict:
             *self.caveats,
             *self._where_supported(),
             *self._withdrawn(),
-            *self._hollow_wins(),
+            *self._wins_near_zero(),
         ]
 
     @property
@@ -165,7 +173,9 @@ class Verdict:
         """Report the evidence on which the answer does not rest."""
         if not (others := self.other_evidence):
             return []
-        text = f"The answer does not rest on {_models(others)}, under which {_tally(others)}."
+        text = (
+            f"The answer does not rest on {_models(others)}, under which {_count_verdicts(others)}."
+        )
         if self.others_disagree and any(row.evidence == "in-sample" for row in others):
             text += f" {_why_misleading(others)}"
         return [text]
@@ -206,15 +216,16 @@ class Verdict:
         places = listed(f"only {limit}" for limit in limits)
         return [f"{capitalized(rows[0].predictor)} is favoured {places}."]
 
-    def _hollow_wins(self) -> list[str]:
+    def _wins_near_zero(self) -> list[str]:
         """Warn of wins in which the winner's own correlation is not clearly above zero."""
         # The verdict compares signed correlations, so one near 0 beats a negative one.
         sentences = []
         for verdict, field in [("context", "rho_context_low"), ("frequency", "rho_unigram_low")]:
             wins = [row for row in self.deciding if row.verdict == verdict]
-            if hollow := sum(getattr(row, field) <= 0 for row in wins):
+            if near_zero := sum(getattr(row, field) <= 0 for row in wins):
+                share = part_of(near_zero, len(wins), "comparison")
                 sentences.append(
-                    f"In {part_of(hollow, len(wins), 'comparison')} that {wins[0].favours} wins, "
+                    f"In {share} that {wins[0].favours} wins, "
                     "its own correlation is not clearly above zero."
                 )
         return sentences
@@ -230,7 +241,7 @@ def _why_misleading(in_sample: Sequence[Row]) -> str:
     return text
 
 
-def _sides(rows: Sequence[Row]) -> set[str]:
+def _winning_sides(rows: Sequence[Row]) -> set[str]:
     """Return which of the verdicts `context` and `frequency` occur in the rows."""
     return {str(row.verdict) for row in rows} & {"context", "frequency"}
 
@@ -241,7 +252,7 @@ def _models(rows: Sequence[Row]) -> str:
     return named(f"{kind}model", (row.model for row in rows))
 
 
-def _tally(rows: Sequence[Row], noun: str = "comparison") -> str:
+def _count_verdicts(rows: Sequence[Row], noun: str = "comparison") -> str:
     """Count the verdicts in a clause, such as "both comparisons favour frequency over ..."."""
     predictor, baseline, total = rows[0].predictor, rows[0].baseline_label, len(rows)
     names = {"frequency": (baseline, predictor), "context": (predictor, baseline)}
@@ -267,28 +278,28 @@ def questions(rows: Sequence[Row]) -> list[list[Row]]:
     return list(by_question.values())
 
 
-def verdicts(rows: Sequence[Row]) -> dict[str, Verdict]:
-    """Return the verdict on one question in each corpus."""
-    return {name: Verdict(own) for name, own in grouped(rows, lambda row: row.corpus).items()}
+def _conclusions(rows: Sequence[Row]) -> dict[str, Conclusion]:
+    """Return the conclusion on one question in each corpus."""
+    return {name: Conclusion(own) for name, own in grouped(rows, lambda row: row.corpus).items()}
 
 
 def deciding_rows(rows: Sequence[Row]) -> list[Row]:
     """Keep the rows on which any answer rests, in their order."""
-    found = (verdict for own in questions(rows) for verdict in verdicts(own).values())
-    deciding = {id(row) for verdict in found for row in verdict.deciding}
+    found = (one for own in questions(rows) for one in _conclusions(own).values())
+    deciding = {id(row) for conclusion in found for row in conclusion.deciding}
     return [row for row in rows if id(row) in deciding]
 
 
 def answer(rows: Sequence[Row], subject: str, remarks: Sequence[str] = ()) -> ngramlab.Answer:
     """Answer one question, over all its corpora. ``subject`` names the outcome."""
-    by_corpus, first = verdicts(rows), rows[0]
-    deciding = [row for verdict in by_corpus.values() for row in verdict.deciding]
+    by_corpus, first = _conclusions(rows), rows[0]
+    deciding = [row for conclusion in by_corpus.values() for row in conclusion.deciding]
     headlines = grouped(by_corpus, lambda corpus: by_corpus[corpus].headline)
     if len(by_corpus) == 1:
-        (verdict,) = by_corpus.values()
+        (conclusion,) = by_corpus.values()
         has_controls = deciding and any(row.is_control for row in rows)
         aside = " (shuffled controls are not counted)" if has_controls else ""
-        sentence, own_remarks = f"For {subject}, {verdict.finding}{aside}.", verdict.remarks
+        sentence, own_remarks = f"For {subject}, {conclusion.finding}{aside}.", conclusion.remarks
     else:
         sentence = f"For {subject}, {_across_corpora(by_corpus)}."
         alike = grouped(by_corpus, lambda corpus: by_corpus[corpus].finding)
@@ -312,15 +323,15 @@ def answer(rows: Sequence[Row], subject: str, remarks: Sequence[str] = ()) -> ng
     )
 
 
-def _across_corpora(by_corpus: dict[str, Verdict]) -> str:
+def _across_corpora(by_corpus: dict[str, Conclusion]) -> str:
     """Sort the corpora by their results, in a clause to follow "For length in characters,"."""
     first = next(iter(by_corpus.values())).rows[0]
 
     def result(corpus: str) -> str:
-        verdict = by_corpus[corpus]
-        sides = _sides(verdict.deciding)
-        has_none = all(row.verdict == "undefined" for row in verdict.deciding)
-        if verdict.is_too_small or verdict.has_too_few_documents or has_none:
+        conclusion = by_corpus[corpus]
+        sides = _winning_sides(conclusion.deciding)
+        has_none = all(row.verdict == "undefined" for row in conclusion.deciding)
+        if conclusion.is_too_small or conclusion.has_too_few_documents or has_none:
             return "there is too little to go on"
         if len(sides) != 1:
             return "it depends on the comparison" if sides else "neither clearly does better"
@@ -333,7 +344,7 @@ def _across_corpora(by_corpus: dict[str, Verdict]) -> str:
 
     results = (f"{text} in {places(names)}" for text, names in grouped(by_corpus, result).items())
     text = f"with {first.predictor} set against {first.baseline_label}, {'; '.join(results)}"
-    if split := [corpus for corpus, verdict in by_corpus.items() if verdict.others_disagree]:
+    if split := [corpus for corpus, conclusion in by_corpus.items() if conclusion.others_disagree]:
         believed = listed(distinct(by_corpus[corpus].believed for corpus in split))
         text += f" (the models disagree in {places(split)}, and {believed})"
     return text
