@@ -6,6 +6,7 @@ import re
 import shutil
 import unicodedata
 from collections import Counter
+from functools import cache
 
 import openpyxl
 import pytest
@@ -86,15 +87,25 @@ def open_alone(tmp_path_factory):
     assert not faults
 
 
-@pytest.fixture(scope="module", params=KNOWN)
-def report(request, open_alone, tmp_path_factory):
-    results = run_with(KNOWN[request.param], tmp_path_factory.mktemp("run"))
-    return request.param, results, open_alone(results.folder / "report.html")
+@pytest.fixture(scope="module")
+def report_saying(open_alone, tmp_path_factory):
+    @cache
+    def made(answer):
+        results = run_with(KNOWN[answer], tmp_path_factory.mktemp("run"))
+        return results, open_alone(results.folder / "report.html")
+
+    return made
+
+
+@pytest.fixture
+def report(report_saying):
+    """Searching, sorting and saving do not depend on the answer, so one report serves for them."""
+    return report_saying("It depends")
 
 
 @pytest.fixture
 def page(report):
-    return report[2]
+    return report[1]
 
 
 def words_shown(page):
@@ -112,8 +123,9 @@ def sheet_in(file):
         return openpyxl.load_workbook(content).active
 
 
-def test_the_first_screen_has_the_question_the_data_and_the_answer(report):
-    answer, _, page = report
+@pytest.mark.parametrize("answer", KNOWN)
+def test_the_first_screen_has_the_question_the_data_and_the_answer(report_saying, answer):
+    _, page = report_saying(answer)
     assert page.inner_text(".headline").startswith(answer)
     assert page.inner_text("#answer h2").endswith("?")
     assert f"German, with {sum(COUNTS.values()):,} tokens in 40 documents" in page.inner_text(
@@ -162,7 +174,7 @@ def test_a_table_sorts_by_number_under_each_heading_and_is_saved_so(page):
 
 
 def test_saved_words_stay_text(report):
-    _, results, page = report
+    results, page = report
     cells = [*sheet_in(saved(page, page.locator("#look-up"), "Excel")).iter_rows(min_row=2)]
     assert {row[0].value: row[1].value for row in cells} == COUNTS
     assert {row[0].data_type for row in cells} == {"s"}
@@ -175,7 +187,7 @@ def test_saved_words_stay_text(report):
 
 
 def test_figures_are_saved_from_the_page_alone(report):
-    _, results, page = report
+    results, page = report
     figure = page.locator("figure").first
     stem = results.folder / "figures" / figure.get_attribute("data-name")
     for kind in ("PDF", "SVG"):
@@ -188,7 +200,9 @@ def test_figures_are_saved_from_the_page_alone(report):
         assert offer.locator("a, button").count() >= 2
 
 
-def test_it_fits_a_phone(page):
+@pytest.mark.parametrize("answer", KNOWN)
+def test_it_fits_a_phone(report_saying, answer):
+    _, page = report_saying(answer)
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     image = page.locator("figure img").first
@@ -204,7 +218,9 @@ def pages_printed(page):
     return len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))
 
 
-def test_print_has_the_findings_and_no_controls(page):
+@pytest.mark.parametrize("answer", KNOWN)
+def test_print_has_the_findings_and_no_controls(report_saying, answer):
+    _, page = report_saying(answer)
     assert 2 <= pages_printed(page) <= 6
     page.emulate_media(media="print")
     assert not page.locator("nav:visible, .save:visible, input:visible, details:visible").count()

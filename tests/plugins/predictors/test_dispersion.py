@@ -30,6 +30,7 @@ def test_the_worked_example():
     assert testing.predict(Dispersion(), EXAMPLE) == pytest.approx(dp)
 
 
+@pytest.mark.usefixtures("without_report")
 def test_a_study_has_the_plain_values_of_each_sizes_own_documents(tmp_path):
     documents = [text.split()[: 5 + i % 50] for i, text in enumerate(made_up_documents())]
     documents.append(documents[0])  # A copy is a document too; an empty line is none.

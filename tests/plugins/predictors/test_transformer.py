@@ -219,6 +219,7 @@ def test_words_get_their_means_if_they_have_enough_tokens(tiny):
     assert found == pytest.approx(expected, abs=1e-3, nan_ok=True)
 
 
+@pytest.mark.usefixtures("without_report")
 def test_a_study_follows_its_models_files_and_states_its_time(tmp_path):
     (tmp_path / "a.txt").write_text(TEXT)
     (spec := tmp_path / "a.yaml").write_text(
