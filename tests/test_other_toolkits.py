@@ -72,7 +72,7 @@ def perplexity(model):
 
 
 def test_every_row_has_a_line():
-    assert len(LINES) == len(re.findall(r"(?m)^\| (?!Job )", PAGE))
+    assert len(LINES) == len(re.findall(r"(?m)^\| (?!Task )", PAGE))
 
 
 def test_training(done):
