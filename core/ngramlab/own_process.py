@@ -13,8 +13,8 @@ from ngramlab.native.hiding import hidden
 
 
 def collect_garbage_rarely() -> None:
-    """Spare the collector its work: nearly all objects come from imports and live to the end."""
-    gc.set_threshold(200_000)
+    """Run the garbage collector less often: most objects come from imports and never die."""
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 
 

@@ -52,9 +52,9 @@ def optimality(counts: Ints, lengths: Floats) -> Optimality:
 
 
 def _tau_b(x: Floats, y: Floats) -> float:
-    from scipy.stats import kendalltau
+    from ngramlab.stats.kendall import tau_b
 
-    return float(kendalltau(x, y).statistic) if len(x) > 1 else nan
+    return tau_b(x, y)
 
 
 def _ratio(part: float, whole: float) -> float:

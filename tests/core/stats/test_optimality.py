@@ -3,7 +3,11 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import kendalltau
 
+from ngramlab.stats.kendall import tau_b
 from ngramlab.stats.optimality import optimality
 
 
@@ -36,3 +40,9 @@ def test_a_constant_leaves_only_eta(counts, lengths):
 
 def test_no_words_have_no_scores():
     assert np.isnan(dataclasses.astuple(scores([], []))).all()
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 30)), min_size=2))
+def test_tau_b_equals_scipy(rows):
+    x, y = np.array(rows, float).T
+    assert tau_b(x, y) == pytest.approx(kendalltau(x, y).statistic, abs=1e-12, nan_ok=True)
