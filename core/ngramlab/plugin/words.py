@@ -20,8 +20,40 @@ Loaded = TypeVar("Loaded")
 _REMEMBERED_WORDS = 2_000_000
 
 
-def _lists() -> pa.DataType:
-    return pa.large_list(pa.large_string())
+def _lemmatized(language: Language, forms: pa.Array) -> pa.Array:
+    """Ask the language for a list of lemmas for each form, and normalise them."""
+    with language.blamed():
+        found = language.lemmas(forms).cast(pa.large_list(pa.large_string()))
+        found = type(found).from_arrays(found.offsets, language.normalize(found.values))
+    if len(found) != len(forms):
+        raise language.fault("did not return one list of lemmas for each word")
+    return found
+
+
+class _RememberedLemmas:
+    """A language's lemmas for the words that were asked about so far.
+
+    Lemmatising is slow, and every size of a corpus asks about much the same words.
+    """
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._forget()
+
+    def _forget(self) -> None:
+        from ngramlab.native.interning import Interner
+
+        self._forms = Interner()
+        #: For each of ``_forms``, in the order of their numbers.
+        self._lemmas = pa.nulls(0, pa.large_list(pa.large_string()))
+
+    def of(self, forms: pa.Array) -> pa.Array:
+        if len(self._forms) > _REMEMBERED_WORDS:
+            self._forget()
+        numbers = self._forms.number(forms)
+        if len(new := self._forms.strings()[len(self._lemmas) :]):
+            self._lemmas = pa.concat_arrays([self._lemmas, _lemmatized(self._language, new)])
+        return self._lemmas.take(numbers)
 
 
 class Lexicon(Component):
@@ -82,18 +114,9 @@ class Words:
         """Return a list of normalised lemmas per word: the corpus's own, or the lemmatiser's."""
         if self.annotations is not None and self.has_lemmas:
             return self.annotations["lemmas"].combine_chunks()
-        # Lemmatising is slow, and every size of a corpus asks about much the same words.
-        forms, lemmas = self.loaded.get("lemmas") or (self.forms[:0], pa.nulls(0, _lists()))
-        new = self.forms.filter(pc.invert(pc.is_in(self.forms, forms)))
-        with self.language.blamed():
-            found = self.language.lemmas(new).cast(_lists())
-            found = type(found).from_arrays(found.offsets, self.language.normalize(found.values))
-        if len(found) != len(new):
-            raise self.language.fault("did not return one list of lemmas for each word")
-        forms, lemmas = pa.concat_arrays([forms, new]), pa.concat_arrays([lemmas, found])
-        if len(forms) <= _REMEMBERED_WORDS:
-            self.loaded["lemmas"] = forms, lemmas
-        return lemmas.take(pc.index_in(self.forms, forms))
+        if not len(self):  # A trial before any counting, which need not load compiled code.
+            return _lemmatized(self.language, self.forms)
+        return self.load(_RememberedLemmas).of(self.forms)
 
     def tags(self) -> pa.Array | None:
         """Return each word's commonest tag, null if it has none; None for a corpus without tags."""

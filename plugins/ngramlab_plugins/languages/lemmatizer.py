@@ -7,8 +7,9 @@ nearly every form of over 16 letters. Left so, they would choose words by their 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -27,13 +28,29 @@ _WORTH_A_SET = 20_000
 _APOSTROPHES = frozenset("'’ʼ")
 
 
-@lru_cache(maxsize=1)
-def _all_forms(language: NamedLanguage) -> frozenset[str]:
-    """Return every form of the language's dictionary, in lower case."""
+def _dictionary_of(language: NamedLanguage) -> Mapping[str, str]:
     from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY
 
-    listed = DEFAULT_DICTIONARY_FACTORY.get_dictionary(language.name)
-    return frozenset(language.lower("\n".join(listed)).split("\n"))
+    return DEFAULT_DICTIONARY_FACTORY.get_dictionary(language.name)
+
+
+@lru_cache(maxsize=1)
+def _all_forms(language: NamedLanguage) -> frozenset[str]:
+    """Return every form of the language's dictionary and `extra_lemmas`, in lower case."""
+    forms = chain(_dictionary_of(language), _extra_lemmas(language))
+    return frozenset(language.lower("\n".join(forms)).split("\n"))
+
+
+def _extra_lemmas(language: NamedLanguage) -> dict[str, list[str]]:
+    entries = (entry.split("=") for entry in language.extra_lemmas.split())
+    return {form: lemmas.split("+") for form, lemmas in entries}
+
+
+class _AnyString:
+    """A stand-in for the set of listed forms, which rules nothing out."""
+
+    def __contains__(self, _: object) -> bool:
+        return True
 
 
 class Lemmatizer:
@@ -41,18 +58,21 @@ class Lemmatizer:
 
     def __init__(self, language: NamedLanguage, *, words: int = 0) -> None:
         """``words`` is about how many forms it will be asked for."""
-        from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY, DictionaryLookupStrategy
+        from simplemma.strategies import DictionaryLookupStrategy
 
         self._language = language
         self._exact_lemma = DictionaryLookupStrategy().exact_lemma
-        self._dictionary = DEFAULT_DICTIONARY_FACTORY.get_dictionary(language.name)
-        entries = (entry.split("=") for entry in language.extra_lemmas.split())
-        self._extra = {form: lemmas.split("+") for form, lemmas in entries}
+        self._extra = _extra_lemmas(language)
         # Nearly all the parts into which a word can be cut are no words. A set of all the listed
         # forms says so at once, but takes a second to make.
-        self._forms = _all_forms(language) if words >= _WORTH_A_SET else None
-        self._listed = cache(self._in_dictionary)
-        self._is_first_part = cache(self._may_begin_compound)
+        self._forms = _all_forms(language) if words >= _WORTH_A_SET else _AnyString()
+        self._in_dictionary = cache(self._look_up_in_any_case)
+        self._is_first_parts = cache(self._may_begin_compound)
+
+    @cached_property
+    def _dictionary(self) -> Mapping[str, str]:
+        """simplemma's lemma for each form. Loading it takes seconds, so it waits to be needed."""
+        return _dictionary_of(self._language)
 
     def lemmas(self, form: str) -> list[str]:
         """Return a form's lemmas. A common word that has no other is its own."""
@@ -96,39 +116,54 @@ class Lemmatizer:
             lemma = self._exact_lemma(spelling, self._language.name)
         return self._language.lower(lemma) if lemma else None
 
-    def _in_dictionary(self, form: str) -> list[str]:
-        if self._forms and form not in self._forms and _APOSTROPHES.isdisjoint(form):
-            return self._extra.get(form, [])
+    def _look_up_in_any_case(self, form: str) -> list[str]:
         # Lower-casing merged Essen with essen, and hid E-Mail from the dictionary.
         capitalize = self._language.capitalize
-        parts = "-".join(map(capitalize, form.split("-")))
-        found = map(self._look_up, dict.fromkeys([form, capitalize(form), parts]))
-        return list(dict.fromkeys([*self._extra.get(form, ()), *filter(None, found)]))
+        spellings = [form, capitalize(form)]
+        if "-" in form:
+            spellings.append("-".join(map(capitalize, form.split("-"))))
+        found = filter(None, map(self._look_up, spellings))
+        return list(dict.fromkeys([*self._extra.get(form, ()), *found]))
+
+    def _possible_parts(self, form: str) -> Container[str]:
+        """Return a quick test that every listed part of this form passes."""
+        return self._forms if _APOSTROPHES.isdisjoint(form) else _AnyString()
+
+    def _listed(self, form: str) -> list[str]:
+        """Return the lemmas that the dictionary has for exactly this form."""
+        return self._in_dictionary(form) if form in self._possible_parts(form) else []
 
     def _listed_ends(self, form: str, shortest: int) -> Iterator[list[str]]:
         """Yield the lemmas that a form would have by each listed word that it ends in."""
+        possible = self._possible_parts(form)
         for cut in range(1, len(form) - shortest + 1):
-            if lemmas := self._listed(form[cut:]):
+            if form[cut:] in possible and (lemmas := self._in_dictionary(form[cut:])):
                 yield [form[:cut] + lemma for lemma in lemmas]
 
     def _as_compound(self, form: str) -> list[str]:
         """Take `haustüren` as `haus` and `türen`, which gives `haustür`."""
         if len(form) < _SHORTEST_COMPOUND:
             return []
-        # Where a later part may begin: after parts that may gain an s or lose an e (Schul-rat).
-        starts = [0]
+        possible = self._possible_parts(form)
         for cut in range(_SHORTEST_PART, len(form) - _SHORTEST_PART + 1):
-            for start in starts:
-                if cut - start >= _SHORTEST_PART and self._is_first_part(form[start:cut]):
-                    if lemmas := self._listed(form[cut:]):
-                        return [form[:cut] + lemma for lemma in lemmas]
-                    starts.append(cut)
-                    break
+            last = form[cut:]
+            if last in possible and self._is_first_parts(form[:cut]) and self._in_dictionary(last):
+                return [form[:cut] + lemma for lemma in self._in_dictionary(last)]
         return []
 
-    def _may_begin_compound(self, part: str) -> bool:
-        listed = self._in_dictionary
-        return bool(listed(part) or listed(part.removesuffix("s")) or listed(part + "e"))
+    def _may_begin_compound(self, text: str) -> bool:
+        """Tell whether this is one listed word or more, each of which may gain an s or lose an e.
+
+        `Schulrats-` is `schule` without its e, and `rat` with an s.
+        """
+        possible = self._possible_parts(text)
+        for cut in (0, *range(_SHORTEST_PART, len(text) - _SHORTEST_PART + 1)):
+            if cut == 0 or self._is_first_parts(text[:cut]):
+                part = text[cut:]
+                for word in (part, part.removesuffix("s"), part + "e"):
+                    if word in possible and self._in_dictionary(word):
+                        return True
+        return False
 
     def _by_analogy(self, form: str) -> list[str]:
         """Inflect a form like a listed one that it ends in, at best so that the lemma is listed."""
