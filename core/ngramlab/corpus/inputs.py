@@ -51,7 +51,8 @@ class Inputs:
     def files(self) -> list[Path]:
         """All the files on disk that the corpus comes from. An archive is one file."""
         stored = [f / name for f, store in self.stores.items() for name in (MANIFEST, *store.files)]
-        return [p for p in dict.fromkeys([*(s.path for s in self.sources), *stored]) if p.is_file()]
+        found = [source.path for source in self.sources]
+        return list(dict.fromkeys([*found, *filter(Path.is_file, stored)]))
 
     @property
     def has_tags(self) -> bool:

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramlab.corpus.alignment import align, join_tokens, passages_of, with_lemmas
+from ngramlab.corpus.batches import PieceBatches
 from ngramlab.corpus.corpus import Corpus
-from ngramlab.corpus.file_tasks import PieceBatches
 from ngramlab.corpus.folds import random_order
 from ngramlab.corpus.inputs import Inputs
 from ngramlab.corpus.lemmas import as_lemmas
@@ -184,7 +184,7 @@ def _parts_of_file(
     source: Source, reader: Reader, rules: TextRules, number: int
 ) -> Iterator[_Parts]:
     """Read a file whose first document has this number. Each batch ends in an open document."""
-    for batch in PieceBatches(reader, rules, Piece(source)).prepared():
+    for batch in PieceBatches(reader, rules, [(Piece(source), False)]).prepared():
         if isinstance(batch, Texts):
             values = pa.array(np.frombuffer(batch.data, np.uint8))
         else:

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramlab.corpus.file_tasks import PieceBatches, Pieces, run_on_files
+from ngramlab.corpus.batches import END_OF_FILE, PieceBatches, Pieces
+from ngramlab.corpus.file_tasks import run_on_files
 from ngramlab.corpus.lemmas import LemmaCollector, as_lemmas
 from ngramlab.corpus.segments import SegmentWriter
 from ngramlab.corpus.text_rules import TextRules
@@ -39,18 +40,15 @@ class Scan(TypedDict):
 
 def _scan(reader: Reader, rules: TextRules, budget: Budget, pieces: Pieces, prefix: Path) -> Scan:
     segments, lemmas = SegmentWriter(prefix, rules, budget), LemmaCollector(rules)
-    unselected = 0
-    for piece, is_last in pieces:
-        batches = PieceBatches(reader, rules, piece)
-        for batch in batches.for_segments():
+    batches = PieceBatches(reader, rules, pieces)
+    for batch in batches.for_segments():
+        if batch is not END_OF_FILE:
             segments.add(batch)
             lemmas.add(batch.lemmas, of_tokens=reader.yields == "tokens")
-        unselected += batches.unselected
-        if is_last and reader.yields != "counts":
+        elif reader.yields != "counts":
             segments.end_file()
-    return Scan(
-        segments=segments.finish(), lemmas=lemmas.save(prefix), fold=0, unselected=unselected
-    )
+    names = segments.finish()
+    return Scan(segments=names, lemmas=lemmas.save(prefix), fold=0, unselected=batches.unselected)
 
 
 def scan_files(

@@ -38,6 +38,8 @@ class _Ends(NamedTuple):
 
     @classmethod
     def of(cls, batch: Texts | Tokens) -> "_Ends":
+        if not len(batch.ends) and batch.ids is None and batch.fields is None:
+            return _NO_ENDS
         given = {} if batch.ids is None else {ID_LABEL: batch.ids}
         if batch.fields is not None:
             given |= {field_label(name): batch.fields[name] for name in batch.fields.column_names}
@@ -129,7 +131,7 @@ class SegmentWriter:
 
     def _pool(self, data: bytes | memoryview, ends: _Ends) -> None:
         """Hold text back until there is enough for the kernels to be worth calling."""
-        self._pooled.append((data, ends._replace(at=ends.at + self._pooled_bytes)))
+        self._pooled.append((data, ends))
         self._pooled_bytes += len(data)
         if self._pooled_bytes + 256 * len(self._pooled) >= self._budget.page_tokens // 4:
             self._cut_pooled()
@@ -140,7 +142,9 @@ class SegmentWriter:
         parts, all_ends = zip(*self._pooled, strict=True)
         self._pooled, self._pooled_bytes = [], 0
         text = parts[0] if len(parts) == 1 else b"".join(parts)
-        texts = Texts(text, np.concatenate([ends.at for ends in all_ends]))
+        starts = np.cumsum([0, *map(len, parts[:-1])])
+        offsets = np.repeat(starts, [len(ends.at) for ends in all_ends])
+        texts = Texts(text, np.concatenate([ends.at for ends in all_ends]) + offsets)
         stated = np.concatenate([ends.stated for ends in all_ends])
         labels = _joined_labels(all_ends)
         done = 0

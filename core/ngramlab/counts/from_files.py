@@ -13,7 +13,8 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from ngramlab.corpus.alphabet import alphabetical_order
-from ngramlab.corpus.file_tasks import Pieces, batches_of, run_on_files
+from ngramlab.corpus.batches import Pieces, batches_of
+from ngramlab.corpus.file_tasks import run_on_files
 from ngramlab.corpus.lemmas import LemmaCollector
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
 from ngramlab.corpus.scan import Scan

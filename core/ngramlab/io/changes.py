@@ -14,8 +14,9 @@ from ngramlab.errors import InputError
 
 #: A file's size, modification time and change time. Tools can restore only the first two.
 State = tuple[int, int, int]
-#: For each open ``watching`` block, the state in which each file was first seen.
-_watches: ContextVar[tuple[dict[Path, State], ...]] = ContextVar("watches", default=())
+#: For each open ``watching`` block, the state in which each file was first seen, by its
+#: absolute path. Strings are used since a corpus may have a million files, and a ``Path`` is slow.
+_watches: ContextVar[tuple[dict[str, State], ...]] = ContextVar("watches", default=())
 
 
 class ChangedError(InputError):
@@ -32,7 +33,7 @@ def watching() -> Iterator[None]:
 
     This also replaces any other error, of which the change is the likely cause.
     """
-    seen: dict[Path, State] = {}
+    seen: dict[str, State] = {}
     token = _watches.set((*_watches.get(), seen))
     try:
         yield
@@ -49,28 +50,38 @@ def watch(file: Path, status: os.stat_result | None = None) -> State:
     """Record an input file and return its state. Refuse it if it was seen in another state."""
     state = _state(status or file.stat())
     for seen in _watches.get():
-        if seen.setdefault(file.absolute(), state) != state:
+        if seen.setdefault(_absolute(file), state) != state:
             raise ChangedError(file)
     return state
+
+
+def first_state(file: Path) -> State:
+    """Return the state in which a file was first seen, and watch it if it is new."""
+    watches = _watches.get()
+    return (watches[-1].get(_absolute(file)) if watches else None) or watch(file)
 
 
 def refuse_changes(outputs: Iterable[Path] = ()) -> None:
     """Compare all watched files now. ``outputs`` are about to be replaced, so are let go."""
     for file in outputs:
         for seen in _watches.get():
-            seen.pop(file.absolute(), None)
+            seen.pop(_absolute(file), None)
     for outermost in _watches.get()[:1]:  # It has all the files of the inner ones.
         _compare(outermost)
 
 
-def _compare(seen: dict[Path, State]) -> None:
+def _compare(seen: dict[str, State]) -> None:
     for file, state in seen.items():
         try:
-            same = _state(file.stat()) == state
+            same = _state(os.stat(file)) == state  # noqa: PTH116
         except OSError:
             same = False
         if not same:
             raise ChangedError(file)
+
+
+def _absolute(file: Path) -> str:
+    return os.path.join(os.getcwd(), file)  # noqa: PTH109, PTH118
 
 
 def _state(status: os.stat_result) -> State:

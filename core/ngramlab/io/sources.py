@@ -31,6 +31,8 @@ class Source:
     member: str | None = None
     #: Whether the user named this very file, and not a folder, glob or archive that holds it.
     named: bool = field(default=True, compare=False)
+    #: The bytes as stored, if ``loaded`` has read them already.
+    content: bytes | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         return f"{self.path}/{self.member}" if self.member else str(self.path)
@@ -40,11 +42,21 @@ class Source:
         """The file's own name in lower case, less any compression suffix."""
         return _unpacked((self.member or self.path.name).rpartition("/")[2].lower())
 
+    def loaded(self) -> Source:
+        """Return the file with its content in memory, so that opening it needs no system call."""
+        try:
+            with io.FileIO(self.path) as file:
+                return Source(self.path, self.size, None, self.named, file.readall())
+        except OSError as error:
+            raise unreadable(self, error) from error
+
     @contextmanager
     def stored(self) -> Iterator[io.BufferedReader]:
         """Open the bytes as they are stored."""
         try:
-            if self.member:
+            if self.content is not None:
+                file = io.BufferedReader(io.BytesIO(self.content), HEAD)
+            elif self.member:
                 file = as_file(archive_at(self.path).chunks(self.member))
             else:
                 file = io.BufferedReader(io.FileIO(self.path), HEAD)

@@ -18,7 +18,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel
 
-from ngramlab.io.changes import watch
+from ngramlab.io.changes import first_state
 from ngramlab.io.sources import find_sources
 from ngramlab.plugin.registry import BUILT_IN
 from ngramlab.runtime.source_code import THIS_PROCESS, code_of, library_version, package_content
@@ -51,7 +51,7 @@ def digest(*parts: Any) -> str:
 
 def file_state(path: Path) -> tuple[str, int, int, int]:
     """Return what identifies a version of a file, and watch the file for the rest of the run."""
-    return str(path), *watch(path)
+    return str(path), *first_state(path)
 
 
 def _describe(value: Any) -> Any:

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ngramlab.corpus.file_tasks import batches_of
+from ngramlab.corpus.batches import batches_of
 from ngramlab.corpus.inputs import Inputs, resolve
 from ngramlab.errors import InputError
 from ngramlab.io.sources import Piece, Source

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import ngramlab
 from ngramlab.corpus import tokenizing
+from ngramlab.corpus.batches import END_OF_FILE, PieceBatches
 from ngramlab.corpus.text_rules import TextRules, completed
 
 GERMAN = TextRules(language="de")
@@ -103,3 +104,18 @@ def test_long_chunks_are_tokenised_in_slices(monkeypatch):
 def test_rules_saved_without_the_setting_take_text_as_typed():
     assert TextRules(**completed({"language": {"type": "de"}})).as_typed
     assert not TextRules(**completed(GERMAN.model_dump(mode="json"))).as_typed
+
+
+def test_small_files_are_prepared_each_by_itself(tmp_path):
+    texts = ["der Wan-\nderer am Bach-\n", "lauf <b", ">x <i>y</i>", "", "<s> a </s>\nb\n"]
+    for number, text in enumerate(texts):
+        (tmp_path / f"{number}.txt").write_text(text)
+    pieces = [(ngramlab.Piece(source), True) for source in ngramlab.find_sources([tmp_path])]
+    found = [""]
+    for batch in PieceBatches(ngramlab.Reader.model_validate("text"), GERMAN, pieces).prepared():
+        if batch is END_OF_FILE:
+            found.append("")
+        else:
+            found[-1] += bytes(batch.data).decode() + "".join(f" @{end}" for end in batch.ends)
+    expected = ["der Wanderer am Bach- @0", "lauf <b @0", ">x y @0", "@0", "a b @0", ""]
+    assert [" ".join(text.split()) for text in found] == expected

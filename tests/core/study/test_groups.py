@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import pytest
 
 import ngramlab
-from ngramlab.corpus import file_tasks
+from ngramlab.corpus import batches
 from ngramlab.runtime.budget import Budget
 from support.experiments import made_up_documents
 from support.plain_model import PlainModel, count_ngrams
@@ -103,8 +103,8 @@ def test_a_sampled_and_cross_validated_group_equals_a_run_on_it_alone(tmp_path, 
 
 
 def test_the_files_are_read_once_for_check_and_all_groups(tmp_path, jsonl, monkeypatch):
-    read, batches_of = [], file_tasks.batches_of
-    monkeypatch.setattr(file_tasks, "batches_of", lambda *a: read.append(a) or batches_of(*a))
+    read, batches_of = [], batches.batches_of
+    monkeypatch.setattr(batches, "batches_of", lambda *a: read.append(a) or batches_of(*a))
     spec = spec_of({"paths": jsonl, "group_by": "genre"})
     ngramlab.check(spec, tmp_path / "out")
     ngramlab.run(spec, tmp_path / "out")
