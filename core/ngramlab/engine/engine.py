@@ -25,8 +25,10 @@ from ngramlab.corpus.subsets import ScannedText
 from ngramlab.corpus.vocabulary import VOCABULARY
 from ngramlab.counts.rows import CountedFolds
 from ngramlab.engine import reading
+from ngramlab.engine.counting import counts_for
 from ngramlab.engine.exporting import STORE, CountFormat
 from ngramlab.engine.needs import Needs, check_disk, estimate_needs
+from ngramlab.engine.refolding import count_copies, count_leaking_copies
 from ngramlab.engine.values import NgramValues, corpus_for, levels_for, word_values
 from ngramlab.errors import DamagedError, InputError
 from ngramlab.estimation.explanation import explain, explain_cross_validated
@@ -201,7 +203,7 @@ class Engine:
 
     def count_copies(self, corpus: Corpus, folds: int | None = None) -> int | None:
         """Count the documents that repeat an earlier one; ``None`` for a corpus of counts."""
-        return self._with(corpus, lambda c: reading.count_copies(self.runner, c, folds or c.folds))
+        return self._with(corpus, lambda c: count_copies(self.runner, c, folds or c.folds))
 
     def work_on_counts(
         self,
@@ -217,7 +219,7 @@ class Engine:
 
         def attempt(corpus: Corpus) -> Result:
             counted, _ = corpus_for(self.runner, corpus, model, corpus.folds)
-            counts = reading.counts_for(self.runner, counted, model)
+            counts = counts_for(self.runner, counted, model)
             key = digest(counts.key, model, purpose, work)
             with self.runner.scratch(key, corpus.label, counts.build) as job:
                 return work(job, corpus, counts)
@@ -248,7 +250,7 @@ class Engine:
         """Write a corpus's n-grams of one order into a folder of the user's."""
 
         def work(job: Job, corpus: Corpus, counts: CountedFolds) -> None:
-            leaking = reading.count_leaking_copies(self.runner, corpus)
+            leaking = count_leaking_copies(self.runner, corpus)
             with replacing_folder(folder, format.kind, format.index) as fresh:
                 format.write(job, replace(corpus, leaking_copies=leaking), counts, fresh)
 

@@ -9,15 +9,16 @@ from uuid import uuid4
 
 import numpy as np
 
-from ngramlab.corpus.file_tasks import PieceBatches
+from ngramlab.corpus.batches import PieceBatches
 from ngramlab.corpus.inputs import Inputs
 from ngramlab.corpus.markers import FIRST_WORD_ID
 from ngramlab.corpus.segments import SegmentWriter
 from ngramlab.corpus.vocabulary import load_words
 from ngramlab.errors import InputError
-from ngramlab.estimation.levels import STORED_TOP_BLOCKS
+from ngramlab.estimation.levels import stores_top_level
 from ngramlab.estimation.weighting import needs_context_probability
 from ngramlab.io.sources import Piece, Source
+from ngramlab.io.streams import COMPRESSED
 from ngramlab.native.interning import Interner
 from ngramlab.plugin.ngram_settings import MAX_ORDER, NgramSettings
 from ngramlab.plugin.reader import Reader
@@ -42,8 +43,9 @@ _TEMPORARY, _TEMPORARY_WORD = 7, 3
 _SENT, _VALUE = 15, 28
 #: Each fold's counts make those temporary files this many times as large.
 _CROSS_VALIDATED = 2
-#: No corpus needs more disk than this many times its files, so most are never sampled.
-_MOST_GROWTH = 100
+#: No corpus needs more disk than this many times its files for each word of its n-grams, and less
+#: if none of the files is compressed. So most corpora are never sampled.
+_MOST_GROWTH, _MOST_GROWTH_UNPACKED = 35, 10
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def _read(
     inputs: Inputs, reader: Reader, piece: Piece, segments: SegmentWriter, most: int | None
 ) -> int:
     """Read a piece. If it stops early, after ``most`` stored bytes, return how many; else 0."""
-    for batch in PieceBatches(reader, inputs.rules, piece).for_segments():
+    for batch in PieceBatches(reader, inputs.rules, [(piece, False)]).for_segments():
         segments.add(batch)
         if most and isinstance(piece.source, _Watched) and piece.source.position() >= most:
             return piece.source.position()
@@ -155,7 +157,9 @@ def estimate_needs(runner: JobRunner, inputs: Inputs, models: Sequence[NgramSett
         row_bytes = 8 * (layout.width + 1) if is_raw else order * _RUN
         kept += rows * row_bytes * (len(inputs.stores) != 1)
         shorter = rows * sum(distinct[2:order]) / distinct[order]
-        top = rows if rows <= STORED_TOP_BLOCKS * runner.budget.block_rows else 0
+        top = rows if stores_top_level(rows, runner.budget) else 0
+        if not top and not cross_validates:  # The folds' sum is kept in its place.
+            kept += rows * order * _RUN
         sent = shorter * _SENT * any(map(needs_context_probability, models))
         levels = (shorter + top) * (_TEMPORARY + _TEMPORARY_WORD * order)
         if cross_validates:
@@ -168,8 +172,11 @@ def estimate_needs(runner: JobRunner, inputs: Inputs, models: Sequence[NgramSett
 def check_disk(runner: JobRunner, inputs: Inputs, models: Sequence[NgramSettings]) -> None:
     """Refuse a corpus whose counts would clearly not fit in the cache's folder."""
     free = shutil.disk_usage(runner.cache.root).free
-    if inputs.bytes * _MOST_GROWTH > free and inputs.reader:
-        needed = estimate_needs(runner, inputs, models or [NgramSettings()]).disk
+    models = models or [NgramSettings()]
+    is_packed = any(str(source).lower().endswith(COMPRESSED) for source in inputs.sources)
+    growth = _MOST_GROWTH if is_packed else _MOST_GROWTH_UNPACKED
+    if inputs.bytes * growth * max(model.order for model in models) > free and inputs.reader:
+        needed = estimate_needs(runner, inputs, models).disk
         # The projection is rough, and a run that does fill the disk can be resumed.
         if needed > 1.25 * free:
             raise InputError(

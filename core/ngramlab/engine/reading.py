@@ -1,40 +1,32 @@
-"""Gets a corpus, and its counts of any order, from the cache or by making them."""
+"""Gets a corpus from the cache, or by reading its files."""
 
 import hashlib
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
 
-from ngramlab.corpus.copies import Copies, find_copies, folds_without_leaks
 from ngramlab.corpus.corpus import Corpus
 from ngramlab.corpus.documents import FoldFile, TextTotals, boundary_file, count_documents
-from ngramlab.corpus.folds import assign_chosen, move_documents, write_folds
+from ngramlab.corpus.folds import write_folds
 from ngramlab.corpus.grouping import Group
-from ngramlab.corpus.inputs import Inputs, check_order, check_shuffling, rules_of
+from ngramlab.corpus.inputs import Inputs, rules_of
 from ngramlab.corpus.lemmas import merge_lemmas
 from ngramlab.corpus.scan import Documents, Scan, scan_documents, scan_files
-from ngramlab.corpus.stream import Page, shuffled
+from ngramlab.corpus.stream import Page
 from ngramlab.corpus.subsets import ScannedText, cut_subset
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.vocabulary import merge_vocabularies
 from ngramlab.counts import from_files
-from ngramlab.counts.from_text import count_text
-from ngramlab.counts.recount import SourceRun, recount
-from ngramlab.counts.rows import CountedFolds
 from ngramlab.counts.store import check_files, combine_stores, recorded_copies
-from ngramlab.errors import InputError
-from ngramlab.plugin.ngram_settings import NgramSettings
 from ngramlab.plugin.reader import Reader
 from ngramlab.runtime.arrays import ArrayFile
 from ngramlab.runtime.cache_keys import digest, file_state
 from ngramlab.runtime.job_runner import JobRunner
 from ngramlab.runtime.tasks import Job
-from ngramlab.sorting.keys import KeyLayout
 from ngramlab.spec.corpus import CorpusSpec
 
 _FROM_MEMORY = "documents from memory"
@@ -273,112 +265,3 @@ def _finish(job: Job, contents: _Contents, lemmas: list[Path], rules: TextRules)
     contents["lemmas"] = job.step("merged", partial(merge_lemmas, lemmas, rules)) if lemmas else []
     job.remove("scan*")
     return contents
-
-
-def refolded(runner: JobRunner, corpus: Corpus, folds: int) -> Corpus:
-    """Return the first fold of a text, divided into ``folds`` as if it had been read so."""
-    old = corpus.document_index.folds
-
-    def write(job: Job) -> list[list[Page]]:
-        new = assign_chosen(old.of_all() == 0, folds, corpus.seed)
-        FoldFile(job.folder).save(new)
-        return move_documents(job, corpus, 1, new[old.of_all() >= 0], folds)
-
-    divided = _with_other_folds(runner, corpus, f"{folds} folds", write)
-    return replace(divided, documents=int((old.of_used() == 0).sum()))
-
-
-def count_copies(runner: JobRunner, corpus: Corpus, folds: int) -> int | None:
-    """Count the documents of the first ``folds`` folds that repeat an earlier one among them.
-
-    Short documents are never copies. Counts do not tell, and give ``None``.
-    """
-    return _copies(runner, corpus, folds)[0]["documents"] if corpus.has_text else None
-
-
-def count_leaking_copies(runner: JobRunner, corpus: Corpus) -> int:
-    """Count the documents that are known to repeat one in another fold."""
-    if corpus.has_text and corpus.folds > 1:
-        return _copies(runner, corpus, corpus.folds)[0]["in_other_folds"]
-    return corpus.leaking_copies
-
-
-def with_copies_together(runner: JobRunner, corpus: Corpus, folds: int) -> Corpus:
-    """Return the first ``folds`` folds, with each copy of a document in the fold of the original.
-
-    If no copy has to move, this is the corpus itself, with all its folds. Otherwise it serves for
-    counting only: it has no document table, as its streams are no longer in input order.
-    """
-    if corpus.leaking_copies:
-        raise InputError(
-            f"{corpus.leaking_copies:,} of the documents counted in {corpus.label} repeated one in "
-            "another fold, so a model of some folds has seen text of the others",
-            fix="use the text itself, in which copies are kept together. Counts cannot be moved.",
-        )
-    if not corpus.has_text:
-        return corpus
-    copies, found_in = _copies(runner, corpus, folds)
-    if not copies["in_other_folds"]:
-        return corpus
-
-    def write(job: Job) -> list[list[Page]]:
-        new = folds_without_leaks(corpus, folds, found_in)
-        return move_documents(job, corpus, folds, new, folds)
-
-    gathered = _with_other_folds(runner, corpus, f"{folds} folds without leaks", write)
-    return replace(gathered, boundaries=[])
-
-
-def _copies(runner: JobRunner, corpus: Corpus, folds: int) -> tuple[Copies, Path]:
-    name, label = f"copies-{digest(corpus.key, folds)}", f"copies in {corpus.label}"
-    entry = runner.cached(name, label, lambda job: find_copies(job, corpus, folds), corpus.build)
-    return entry.note, entry.folder
-
-
-def _with_other_folds(
-    runner: JobRunner, corpus: Corpus, what: str, write: Callable[[Job], list[list[Page]]]
-) -> Corpus:
-    key = digest(corpus.key, what, corpus.seed)
-    entry = runner.cached(f"folds-{key}", f"{what} of {corpus.label}", write, corpus.build)
-    return replace(corpus, key=key, build=entry.build, pages=entry.note, refolded_in=entry.folder)
-
-
-def counts_key(corpus: Corpus, model: NgramSettings) -> str:
-    return digest(corpus.key, model.order, model.direction, corpus.seed if model.shuffled else None)
-
-
-def counts_for(runner: JobRunner, corpus: Corpus, model: NgramSettings) -> CountedFolds:
-    """Return the n-grams of a model's order and direction, shuffled if it says so."""
-    key, layout = counts_key(corpus, model), KeyLayout(model.order, corpus.ids)
-    backward = model.direction == "backward"
-
-    def from_text(job: Job) -> list[list[str]]:
-        streams = shuffled(job, corpus.streams, corpus.seed) if model.shuffled else corpus.streams
-        names = count_text(job, streams, layout, backward)
-        job.remove("shuffle-*")
-        return names
-
-    def from_counts(job: Job) -> list[list[str]]:
-        stored = KeyLayout(corpus.order, corpus.ids)
-        runs = [
-            SourceRun(f, corpus.folder / n, stored)
-            for f, names in enumerate(corpus.runs)
-            for n in names
-        ]
-        return recount(job, runs, corpus.folds, layout, backward)
-
-    if not corpus.has_text:
-        check_order(model.order, corpus.order)
-    check_shuffling(model, corpus.has_text)
-    if model.order == corpus.order and not backward:
-        folder, build, names = corpus.folder, corpus.build, corpus.runs
-    else:
-        kind = "shuffled " * model.shuffled + "backward " * backward
-        label = f"{kind}{model.order}-grams of {corpus.label}"
-        entry = runner.cached(
-            f"counts-{key}", label, from_text if corpus.has_text else from_counts, corpus.build
-        )
-        folder, build, names = entry.folder, entry.build, entry.note
-    return CountedFolds(
-        key, build, layout, [[folder / n for n in fold] for fold in names], corpus.complete
-    )

@@ -10,7 +10,8 @@ import numpy as np
 
 from ngramlab.corpus.corpus import Corpus
 from ngramlab.corpus.markers import END_ID
-from ngramlab.engine.reading import counts_for, counts_key, refolded, with_copies_together
+from ngramlab.engine.counting import counts_for, counts_key, with_folds_summed
+from ngramlab.engine.refolding import refolded, with_copies_together
 from ngramlab.errors import InputError
 from ngramlab.estimation.cross_validation import cross_validate, ratio_of
 from ngramlab.estimation.levels import Levels, derive_levels
@@ -184,6 +185,8 @@ def _estimate(
     """Estimate models that share a table, and keep each in the cache entry that is its key."""
     first = next(iter(wanted.values()))
     counts = counts_for(runner, corpus, first)
+    if not first.cross_validated:
+        counts = with_folds_summed(runner, counts, folds - first.held_out, corpus.label)
     label = f"{counts.order}-gram model of {corpus.label}"
     with runner.scratch(digest(list(wanted)), label, counts.build) as job:
         entries = job.step("models", lambda _: _missing(runner, wanted))

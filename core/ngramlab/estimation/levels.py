@@ -23,6 +23,7 @@ from ngramlab.native.compiling import kernel
 from ngramlab.plugin.ngram_settings import FREQUENT
 from ngramlab.plugin.smoother import LARGEST_COUNT_OF_COUNTS
 from ngramlab.runtime.arrays import ArrayFile, ArrayWriter, task_file
+from ngramlab.runtime.budget import Budget
 from ngramlab.runtime.tasks import Job
 
 #: The top level is written to disk, like the others, if it has at most so many blocks. That saves
@@ -32,6 +33,11 @@ STORED_TOP_BLOCKS = 2048
 _BINS = FREQUENT + 2
 #: The memory that a row of the largest context takes on its way through a sweep.
 _BYTES_PER_ROW = 130
+
+
+def stores_top_level(rows: float, budget: Budget) -> bool:
+    """Tell whether a table of so many rows is small enough for its top level to be stored."""
+    return rows <= STORED_TOP_BLOCKS * budget.block_rows
 
 
 @dataclass(frozen=True)
@@ -205,7 +211,7 @@ class _Gatherer:
 
 
 def _gather_partition(table: NgramTable, partition: int, prefix: Path) -> _Gathered:
-    stores_top = table.rows <= STORED_TOP_BLOCKS * table.budget.block_rows
+    stores_top = stores_top_level(table.rows, table.budget)
     files = {length: task_file(prefix, length) for length in range(2, table.order + stores_top)}
     with ExitStack() as stack:
         writers = {n: BlockWriter(stack.enter_context(ArrayWriter(files[n]))) for n in files}

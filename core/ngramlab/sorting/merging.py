@@ -105,11 +105,16 @@ def _merge_all(parts: list[Array], layout: KeyLayout) -> Array:
 
 
 def merge_into(
-    paths: Sequence[Path], layout: KeyLayout, frame_rows: int, codec: str | None, prefix: Path
+    paths: Sequence[Path],
+    layout: KeyLayout,
+    frame_rows: int,
+    codec: str | None,
+    prefix: Path,
+    span: Partition | None = None,
 ) -> str:
-    """Merge runs into one new run, and return its file's name."""
+    """Merge runs, or one span of their keys, into a new run. Return its file's name."""
     path = task_file(prefix, "run")
-    chunks = merged([paths], layout, Partition(0, layout.ids), 16 * frame_rows)
+    chunks = merged([paths], layout, span or Partition(0, layout.ids), 16 * frame_rows)
     write_run(path, chunks, layout, frame_rows, codec)
     return path.name
 
@@ -139,3 +144,16 @@ def merged_to_few(job: Job, name: str, paths: Sequence[Path], layout: KeyLayout)
         job.remove(f"{name}-merge{depth - 1}-*")
         depth += 1
     return list(paths)
+
+
+def merged_in_parts(job: Job, name: str, paths: Sequence[Path], layout: KeyLayout) -> list[str]:
+    """Merge runs on all the workers, into new ones that share no key. Return their names."""
+    budget, runs = job.budget, merged_to_few(job, f"{name}-first", paths, layout)
+    parts = min(4 * budget.workers, budget.fan_in(layout.width))
+    tasks = [
+        partial(merge_into, runs, layout, budget.frame_rows, QUICK, span=span)
+        for span in balanced_partitions(runs, layout, parts)
+    ]
+    names = job.run("Adding up the folds", name, tasks)
+    job.remove(f"{name}-first-*")
+    return names

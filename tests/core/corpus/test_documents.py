@@ -14,7 +14,7 @@ from ngramlab.corpus.document_counts import document_counts
 from ngramlab.corpus.folds import assign_folds
 from ngramlab.corpus.markers import END_ID
 from ngramlab.corpus.stream import shuffled
-from ngramlab.engine import reading
+from ngramlab.engine import refolding
 from ngramlab.spec.corpus import CorpusSpec
 from support.engines import engine_with, lines_corpus, zipf_documents
 
@@ -125,7 +125,7 @@ def test_new_folds_are_those_that_reading_would_give(tmp_path, task_bytes, max_t
     spec = lines_corpus(tmp_path / "a.txt", zipf_documents(50, 30, 80), max_tokens=max_tokens)
     with engine_with(task_bytes) as engine:
         read = engine.read(spec.model_copy(update={"folds": 8}), seed=5)
-        divided = reading.refolded(engine.runner, engine.read(spec, seed=5), 8)
+        divided = refolding.refolded(engine.runner, engine.read(spec, seed=5), 8)
         assert documents_by_fold(divided) == documents_by_fold(read)
         assert divided.document_table() == read.document_table()
         assert divided.documents == read.documents
@@ -152,16 +152,16 @@ def test_copies_join_the_first_of_them_within_a_size(tmp_path, task_bytes, size)
             expected[fold].append(document)
     with engine_with(task_bytes) as engine:
         corpus = engine.read(lines_corpus(tmp_path / "a.txt", documents, folds=4))
-        found = documents_by_fold(reading.with_copies_together(engine.runner, corpus, size))
-        assert reading.count_copies(engine.runner, corpus, size) == copies > 30
+        found = documents_by_fold(refolding.with_copies_together(engine.runner, corpus, size))
+        assert refolding.count_copies(engine.runner, corpus, size) == copies > 30
     assert list(map(sorted, found)) == list(map(sorted, expected))
 
 
 def test_a_corpus_without_copies_keeps_its_streams(tmp_path):
     with engine_with() as engine:
         corpus = engine.read(lines_corpus(tmp_path / "a.txt", [["a", "b"]] * 9, folds=3))
-        assert reading.with_copies_together(engine.runner, corpus, 3) is corpus
-        assert reading.count_copies(engine.runner, corpus, 3) == 0
+        assert refolding.with_copies_together(engine.runner, corpus, 3) is corpus
+        assert refolding.count_copies(engine.runner, corpus, 3) == 0
 
 
 def test_gathering_copies_leaves_no_fold_empty(tmp_path):
@@ -169,11 +169,11 @@ def test_gathering_copies_leaves_no_fold_empty(tmp_path):
     assert len(set(assign_folds(16, 8, 1)[::2])) < 8
     with engine_with() as engine:
         corpus = engine.read(lines_corpus(tmp_path / "a.txt", documents, folds=8))
-        found = documents_by_fold(reading.with_copies_together(engine.runner, corpus, 8))
+        found = documents_by_fold(refolding.with_copies_together(engine.runner, corpus, 8))
         assert sorted(found) == sorted([document] * 2 for document in documents[::2])
         corpus = engine.read(lines_corpus(tmp_path / "b.txt", documents[:14], folds=8))
         with pytest.raises(InputError, match="without its copies the corpus has 7"):
-            reading.with_copies_together(engine.runner, corpus, 8)
+            refolding.with_copies_together(engine.runner, corpus, 8)
 
 
 def test_the_shuffle_is_fisher_yates_on_the_bit_generators_output(tmp_path):

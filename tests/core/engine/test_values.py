@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from ngramlab import InputError
 from ngramlab.corpus.folds import assign_folds
+from ngramlab.engine import counting
+from ngramlab.estimation import levels
 from ngramlab.plugin.ngram_settings import NgramSettings
 from ngramlab.spec.corpus import CorpusSpec
 from support.engines import assert_same_values, engine_with, lines_corpus, measured, zipf_documents
@@ -85,6 +87,34 @@ def test_folds_and_values_depend_on_neither_pieces_nor_workers(
     assert (corpus.documents, corpus.empty_documents) == (60, 60)
     assert_same_values(actual, PlainModel(half, "witten-bell").values("model"))
     assert list(actual) == sorted(actual, key=lambda word: (-actual[word][0], word))
+
+
+@pytest.mark.parametrize("task_bytes", [None, 30_000])
+def test_each_size_of_a_large_corpus_is_summed_from_the_one_before(monkeypatch, task_bytes):
+    monkeypatch.setattr(levels, "STORED_TOP_BLOCKS", 0)
+    merged, merge = [], counting.merged_in_parts
+
+    def recording_merge(job, name, paths, layout):
+        merged.append({path.parent.name.split("-")[0] for path in paths})
+        return merge(job, name, paths, layout)
+
+    monkeypatch.setattr(counting, "merged_in_parts", recording_merge)
+    documents = zipf_documents(60, 300, 100)
+    fold = assign_folds(len(documents), 12, seed=1)
+
+    def counts_in(folds):
+        return count_ngrams([d for d, f in zip(documents, fold, strict=True) if f in folds], 3)
+
+    with engine_with(task_bytes) as engine:
+        corpus = engine.read(CorpusSpec(folds=12), documents=documents)
+        for size in (6, 12):
+            actual = measured(engine, corpus, size, smoothing="witten-bell", weighting="model")
+            plain = PlainModel(counts_in(range(size)), "witten-bell")
+            assert_same_values(actual, plain.values("model"))
+        actual = measured(engine, corpus, 8, smoothing="witten-bell", held_out=2)
+    plain = PlainModel(counts_in(range(6)), "witten-bell")
+    assert_same_values(actual, plain.values(held_out=counts_in([6, 7])))
+    assert merged == [{"counts"}, {"summed", "counts"}]
 
 
 @pytest.mark.parametrize("order", [1, 2, 4])

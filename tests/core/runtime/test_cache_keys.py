@@ -20,7 +20,7 @@ from ngramlab.runtime.source_code import code_of
 def key(part):  # As the engine would ask for it.
     return eval("digest(part)", {"__name__": "ngramlab.errors", "digest": digest, "part": part})
 print(json.dumps({
-    "counts": code_of("ngramlab.engine.reading"),
+    "counts": [code_of("ngramlab.engine.reading"), code_of("ngramlab.engine.counting")],
     "values": code_of("ngramlab.engine.values"),
     "conllu": key(ngramlab.Reader.model_validate("conllu")),
     "katz": key(ngramlab.Smoother.model_validate("katz")),
