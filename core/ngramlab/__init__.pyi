@@ -43,8 +43,8 @@ from .lm.scoring import Score as Score
 from .native.compiling import kernel as kernel
 from .plugin.analysis import Analysis as Analysis
 from .plugin.component import Component as Component
-from .plugin.corpus_view import DocumentCounts as DocumentCounts
-from .plugin.corpus_view import Passages as Passages
+from .plugin.corpus_data import DocumentCounts as DocumentCounts
+from .plugin.corpus_data import Passages as Passages
 from .plugin.executor import Executor as Executor
 from .plugin.findings import Answer as Answer
 from .plugin.findings import Badge as Badge

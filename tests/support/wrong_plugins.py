@@ -68,9 +68,7 @@ def tokenizer(tokenize, interface=ngramlab.Tokenizer, **members):
 
 
 def language(**members):
-    return tokenizer(
-        lambda chunks: [[chunk] for chunk in chunks], ngramlab.Language, **members
-    )
+    return tokenizer(lambda chunks: [[chunk] for chunk in chunks], ngramlab.Language, **members)
 
 
 def reader(read, **members):

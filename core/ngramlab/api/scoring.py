@@ -221,8 +221,9 @@ def score_stimuli(
     Rows that agree in the columns ``by`` are an item, across which the context runs. The column
     ``position`` orders an item's rows, and rows at one position are one region. Without it an item
     is read from top to bottom, and a table that shows signs of another order is refused unless
-    ``file_order`` is true. ``entropy`` adds that column. ``encoding``, ``separator``, ``quoting``
-    and ``sheet`` say how an ambiguous file was saved.
+    ``file_order`` is true. ``start`` chooses an n-gram model's context for an item's first word;
+    any other model starts each item as a document. ``entropy`` adds that column. ``encoding``,
+    ``separator``, ``quoting`` and ``sheet`` say how an ambiguous file was saved.
     """
     from ngramlab.io.tables.given import read_rows
     from ngramlab.lm.regions import Start, score_regions

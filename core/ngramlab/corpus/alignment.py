@@ -19,7 +19,7 @@ from ngramlab.lazy import Array
 from ngramlab.native.compiling import kernel
 from ngramlab.native.interning import Interner
 from ngramlab.native.strings import as_strings, buffers, taken
-from ngramlab.plugin.corpus_view import Passages
+from ngramlab.plugin.corpus_data import Passages
 from ngramlab.plugin.reader import Texts
 
 _APOSTROPHES_AND_QUOTES = "'\"`\u02b9\u02bb\u02bc\u2032\u201a\u201e"

@@ -8,7 +8,7 @@ from ngramlab.corpus.corpus import Corpus
 from ngramlab.corpus.markers import END_ID
 from ngramlab.lazy import Array
 from ngramlab.native.compiling import kernel
-from ngramlab.plugin.corpus_view import DocumentCounts
+from ngramlab.plugin.corpus_data import DocumentCounts
 from ngramlab.runtime.budget import Budget
 
 

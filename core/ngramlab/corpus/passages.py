@@ -22,7 +22,7 @@ from ngramlab.io.sources import Piece, Source
 from ngramlab.lazy import Array
 from ngramlab.native.interning import Interner
 from ngramlab.native.strings import as_strings, composed, from_buffers
-from ngramlab.plugin.corpus_view import Passages
+from ngramlab.plugin.corpus_data import Passages
 from ngramlab.plugin.reader import Reader, Texts
 
 #: The bytes of text, or the tokens, that are gathered before they are handed out. Only a document

@@ -36,7 +36,7 @@ from ngramlab.estimation.table import NgramTable
 from ngramlab.io.checksums import checksum
 from ngramlab.io.output import replacing_folder
 from ngramlab.lazy import Array
-from ngramlab.plugin.corpus_view import DocumentCounts
+from ngramlab.plugin.corpus_data import DocumentCounts
 from ngramlab.plugin.ngram_settings import NgramSettings
 from ngramlab.resources import Resources
 from ngramlab.runtime.arrays import ArrayFile, save

@@ -53,6 +53,7 @@ class Source:
     @contextmanager
     def stored(self) -> Iterator[io.BufferedReader]:
         """Open the bytes as they are stored."""
+        file: io.BufferedReader
         try:
             if self.content is not None:
                 file = io.BufferedReader(io.BytesIO(self.content), HEAD)

@@ -35,7 +35,7 @@ from ngramlab.lm.saving import check_form, is_printed, scratch_folder, write_tre
 from ngramlab.lm.token_ids import Sequences, ids_of, tokenized, written_tokens
 from ngramlab.lm.tree import Header, Tree, surprisal
 from ngramlab.native.strings import as_strings
-from ngramlab.plugin.corpus_view import Passages
+from ngramlab.plugin.corpus_data import Passages
 from ngramlab.plugin.reader import END, START
 from ngramlab.resources import Resources
 from ngramlab.runtime.budget import Budget

@@ -19,7 +19,7 @@ from ngramlab.lm.cells import NOTHING
 from ngramlab.lm.token_ids import Sequences, split_texts, tokenized, written_tokens
 from ngramlab.lm.tree import Tree
 from ngramlab.native.strings import as_strings
-from ngramlab.plugin.corpus_view import Passages
+from ngramlab.plugin.corpus_data import Passages
 from ngramlab.plugin.suggestions import line_readers, plain_text_readers
 
 #: Latin, Chinese, Devanagari, Urdu, Armenian and Ethiopic.

@@ -13,7 +13,7 @@ from ngramlab.lm.tree import Tree
 from ngramlab.native.interning import Interner
 from ngramlab.native.slices import strings_from_slices
 from ngramlab.native.strings import as_strings, buffers
-from ngramlab.plugin.corpus_view import Passages
+from ngramlab.plugin.corpus_data import Passages
 from ngramlab.plugin.reader import Texts
 
 #: Marks the places at which a text is to be split. It is ASCII's unit separator.

@@ -20,7 +20,7 @@ from ngramlab.plugin.word_values import WordValues
 
 if TYPE_CHECKING:
     from ngramlab.lm.model import NgramModel
-    from ngramlab.plugin.corpus_view import DocumentCounts, Passages
+    from ngramlab.plugin.corpus_data import DocumentCounts, Passages
     from ngramlab.resources import Resources
 
 Loaded = TypeVar("Loaded")

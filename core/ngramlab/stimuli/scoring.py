@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from ngramlab.lazy import Array, Floats
 from ngramlab.native.strings import as_strings
-from ngramlab.plugin.corpus_view import Passages, split_at_spaces
+from ngramlab.plugin.corpus_data import Passages, split_at_spaces
 from ngramlab.plugin.predictor import CorpusView, LanguageModel
 from ngramlab.runtime.allocator import reuse_freed_memory
 from ngramlab.stimuli.bare_words import INVISIBLE

@@ -55,7 +55,7 @@ class PreparedAnalysis:
 def prepare(
     plan: Plan, name: str, predictions: Sequence[Predictions], workers: int
 ) -> PreparedAnalysis:
-    """Choose an analysis's words in every corpus and size."""
+    """Gather all that the analysis of this name works on."""
     spec, analysis = plan.spec, plan.spec.analyses[name]
     corpora = {corpus.name for corpus in plan.corpora_of(analysis)}
     predictions = [own for own in predictions if own.plan.name in corpora]
@@ -72,14 +72,27 @@ def prepare(
         has_siblings=len(spec.analyses) > 1,
         unchecked={own.plan.name: own.unchecked for own in predictions if own.unchecked},
     )
+    complete = _with_samples if analysis.takes_words else _with_scorers
+    return complete(plan, analysis, study, predictions)
+
+
+def _with_scorers(
+    plan: Plan, analysis: Analysis, study: Study, predictions: Sequence[Predictions]
+) -> PreparedAnalysis:
+    """Prepare an analysis of tokens, which asks the models for their surprisals itself."""
+    from ngramlab.study.scorers import scorers_of, token_info
+
     tested = plan.tested_by(analysis)
-    if not analysis.takes_words:
-        from ngramlab.study.scorers import scorers_of, token_info
+    scorers = [scorer for own in predictions for scorer in scorers_of(own, tested)]
+    models = {key: token_info(model) for key, model in plan.models.items()}
+    return PreparedAnalysis(analysis, replace(study, models=models, scorers=scorers), (), {})
 
-        scorers = [scorer for own in predictions for scorer in scorers_of(own, tested)]
-        models = {key: token_info(model) for key, model in plan.models.items()}
-        return PreparedAnalysis(analysis, replace(study, models=models, scorers=scorers), (), {})
 
+def _with_samples(
+    plan: Plan, analysis: Analysis, study: Study, predictions: Sequence[Predictions]
+) -> PreparedAnalysis:
+    """Prepare an analysis of word types, by choosing its words in every corpus and size."""
+    name, tested = study.name, plan.tested_by(analysis)
     outcomes = (*analysis.outcomes, *analysis.other_outcomes())
     measuring = analysis.model_copy(update={"outcomes": outcomes})
     has_values = {model for own in predictions for size in own.values.values() for model in size}

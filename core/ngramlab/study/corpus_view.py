@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from ngramlab import prose
 from ngramlab.errors import Advice, InputError, Setting
 from ngramlab.lazy import Floats, Ints
-from ngramlab.plugin.corpus_view import DocumentCounts, Passages
+from ngramlab.plugin.corpus_data import DocumentCounts, Passages
 from ngramlab.plugin.ngram_settings import NgramSettings
 from ngramlab.plugin.predictor import CorpusOutline, CorpusView, LanguageModel
 from ngramlab.plugin.word_values import (

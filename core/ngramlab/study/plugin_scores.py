@@ -14,7 +14,7 @@ from ngramlab.corpus.text_rules import TextRules
 from ngramlab.lazy import Floats
 from ngramlab.lm.document_scores import document_scores
 from ngramlab.lm.scoring import TOKEN_TABLE, Score
-from ngramlab.plugin.corpus_view import Passages
+from ngramlab.plugin.corpus_data import Passages
 from ngramlab.plugin.predictor import CorpusOutline, LanguageModel
 from ngramlab.resources import Resources
 from ngramlab.stimuli.bare_words import BareWords

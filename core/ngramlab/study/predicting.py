@@ -11,6 +11,7 @@ from ngramlab.lazy import Floats
 from ngramlab.plugin.predictor import Predictor
 from ngramlab.plugin.study import Unchecked
 from ngramlab.plugin.word_values import WordValues
+from ngramlab.prose import counted
 from ngramlab.results.schema import CorpusFacts
 from ngramlab.spec.document import Document
 from ngramlab.study.corpus_facts import corpus_facts
@@ -70,7 +71,8 @@ def values_from(predictor: Predictor, view: SizeView) -> WordValues:
                 return found
             found = np.asarray(found, np.float64)
         if found.shape != view.counts.shape:
-            raise predictor.fault(f"returned {found.size:,} values for {len(view.counts):,} words")
+            values, words = counted(found.size, "value"), counted(len(view.counts), "word")
+            raise predictor.fault(f"returned {values} for {words}")
         if len(infinite := np.flatnonzero(np.isinf(found))):
             raise predictor.fault(f"gave `{view.words[infinite[0]]}` an infinite value")
         return found

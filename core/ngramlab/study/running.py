@@ -9,10 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-
 from ngramlab import __version__, progress
-from ngramlab.corpus.documents import DOCUMENT_TABLE
 from ngramlab.io.sources import paths_in
 from ngramlab.io.tables.writing import write_table
 from ngramlab.plugin.registry import installed
@@ -21,14 +18,14 @@ from ngramlab.results.folder import ResultFolder
 from ngramlab.results.record import fingerprint, run_record
 from ngramlab.results.schema import AnalysisResult, RunResult
 from ngramlab.results.warnings import warnings_of
-from ngramlab.results.word_tables import RUN_WORD_TABLE, SampleTable, word_batches
 from ngramlab.spec.loading import as_yaml
-from ngramlab.study.analysing import PreparedAnalysis, analyse, prepare
+from ngramlab.study.analysing import analyse, prepare
 from ngramlab.study.counting import CountedCorpus, count_corpora
 from ngramlab.study.dividing import divided, naming
 from ngramlab.study.plan import Plan
 from ngramlab.study.predicting import Predictions, predict
 from ngramlab.study.results import Results
+from ngramlab.study.row_files import write_documents, write_samples, write_words
 
 if TYPE_CHECKING:
     from ngramlab.engine.engine import Engine
@@ -63,10 +60,10 @@ def run_plan(
                     with plan.document.locating("analyses", one.study.name):
                         analyses.append(analyse(one))
             with timed("writing words"):
-                _write_words(plan, predictions, staged / "words")
-                _write_samples(prepared, staged / "samples.parquet")
+                write_words(plan, predictions, staged / "words")
+                write_samples(prepared, staged / "samples.parquet")
             with timed("recording the input"):
-                _write_documents(predictions, staged / "documents.tsv")
+                write_documents(predictions, staged / "documents.tsv")
                 corpus_files = _fingerprints(plan, engine) if engine else []
         run = _result(plan, predictions, analyses)
         with timed("report"), progress.stage("Drawing the figures", 0):
@@ -97,19 +94,6 @@ def _predict(plan: Plan, corpus: CountedCorpus) -> Predictions:
         return predict(corpus, plan.document, has_twin=has_twin)
 
 
-def _write_documents(predictions: Sequence[Predictions], file: Path) -> None:
-    """List the documents that each text uses. Counts have none."""
-    schema = DOCUMENT_TABLE.insert(0, pa.field("corpus", pa.string()))
-    texts = [own for own in predictions if own.plan.outline.has_text]
-    batches = (
-        pa.record_batch([pa.repeat(own.plan.name, len(batch)), *batch.columns], schema)
-        for own in texts
-        for batch in own.views[own.plan.largest].opened.corpus.document_batches()
-    )
-    if texts:
-        write_table(file, pa.RecordBatchReader.from_batches(schema, batches))
-
-
 def _fingerprints(plan: Plan, engine: Engine) -> list[dict[str, Any]]:
     """Describe each file of the corpora. A store's manifest has the checksums of all its files."""
     stored = {
@@ -126,40 +110,6 @@ def _fingerprints(plan: Plan, engine: Engine) -> list[dict[str, Any]]:
 def _runnable(run: RunResult) -> str:
     heading = f"# The spec of this run, with every default that ngramlab {run.version} filled in.\n"
     return heading + as_yaml(run.spec)
-
-
-def _write_words(plan: Plan, predictions: Sequence[Predictions], folder: Path) -> None:
-    """Write a file for each size of each corpus. They are numbered, as names may be no paths."""
-    sizes = [(own.plan.name, *size) for own in predictions for size in own.values.items()]
-    sizes = [(corpus, size, by_model) for corpus, size, by_model in sizes if by_model]
-    total = sum(len(values) for _, _, by_model in sizes for values in by_model.values())
-
-    def batches(number: int) -> Iterator[pa.RecordBatch]:
-        corpus, size, by_model = sizes[number]
-        for name, values in by_model.items():
-            model = plan.models[name].info()
-            for batch in word_batches({name: values}):
-                first, *last = (
-                    pa.repeat(text, len(batch))
-                    for text in (size, corpus, model.label, model.evidence)
-                )
-                yield pa.record_batch([first, *batch.columns, *last], RUN_WORD_TABLE)
-                advance(len(batch))
-
-    folder.mkdir()
-    with progress.stage("Writing the per-word table", total) as advance:
-        for number in range(len(sizes)):
-            stream = pa.RecordBatchReader.from_batches(RUN_WORD_TABLE, batches(number))
-            write_table(folder / f"part-{number:02}.parquet", stream)
-
-
-def _write_samples(analyses: Sequence[PreparedAnalysis], file: Path) -> None:
-    table = SampleTable(
-        outcomes=[k for one in analyses for k in (*one.study.outcomes, *one.study.other_outcomes)],
-        models=[name for one in analyses if one.study.samples for name in one.study.models],
-    )
-    batches = (table.batch(one.study.name, words) for one in analyses for words in one.word_lists())
-    write_table(file, pa.RecordBatchReader.from_batches(table.schema, batches))
 
 
 def _result(

@@ -103,7 +103,8 @@ def measured_by(outcome: Outcome, words: Words) -> Floats:
     with outcome.blamed():
         values = np.asarray(outcome.measure(words), np.float64)
     if values.shape != (len(words),):
-        raise outcome.fault(f"returned {values.size:,} values for {len(words):,} words")
+        given, wanted = prose.counted(values.size, "value"), prose.counted(len(words), "word")
+        raise outcome.fault(f"returned {given} for {wanted}")
     if len(infinite := np.flatnonzero(np.isinf(values))):
         raise outcome.fault(f"gave `{words.forms[infinite[0]]}` an infinite value")
     return values

@@ -13,7 +13,7 @@ import numpy as np
 from ngramlab import progress, prose
 from ngramlab.corpus.passages import CONTEXT_ID, passages
 from ngramlab.lazy import Array, Floats
-from ngramlab.plugin.corpus_view import Passages
+from ngramlab.plugin.corpus_data import Passages
 from ngramlab.plugin.predictor import CorpusView, LanguageModel
 from ngramlab.runtime.arrays import ArrayFile, save, task_file
 from ngramlab.runtime.cache_keys import digest

@@ -12,7 +12,7 @@ from ngramlab.corpus.alignment import passages_of
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.errors import InputError
 from ngramlab.lazy import Floats
-from ngramlab.plugin.corpus_view import DocumentCounts, Passages
+from ngramlab.plugin.corpus_data import DocumentCounts, Passages
 from ngramlab.plugin.language import Language
 from ngramlab.plugin.predictor import CorpusOutline, Evidence, LanguageModel, Predictor
 from ngramlab.stimuli.scoring import scored_by

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import ClassVar
 
 from pydantic import Field
@@ -20,8 +21,7 @@ class Dictionary(ngramlab.WordFilter):
         return "were known to the language's lemmatiser"
 
     def keep(self, words: ngramlab.Words) -> Bools:
-        with words.language.blamed():
-            lemmas = words.language.lemmas(words.forms)
+        lemmas = replace(words, annotations=None).lemmas()
         return np.asarray(pc.list_value_length(lemmas)) > 0
 
 

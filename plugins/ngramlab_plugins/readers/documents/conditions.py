@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ngramlab import invalid, prose
 from ngramlab.io.tables import is_missing
+from ngramlab.lazy import Ints, np, pa
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:-\d\d$|[-./](\d\d?)[-./](\d\d?)(?!\d))")
 _YEAR_LAST = re.compile(r"\d\d?[-./]\d\d?[-./](\d{4})(?!\d)")
@@ -156,3 +157,11 @@ def field_text(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return normalize("NFC", str(value).encode(errors="ignore").decode()).strip() or None
+
+
+def distinct_values(column: pa.Array) -> tuple[list[Any], Ints]:
+    """Return a column's values, without repeats if Arrow can tell them, and each row's index."""
+    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+        return column.to_pylist(), np.arange(len(column))
+    coded = column.dictionary_encode(null_encoding="encode")
+    return coded.dictionary.to_pylist(), np.array(coded.indices)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any
 
 from pydantic import Field
 
 import ngramlab
 from ngramlab import did_you_mean
-from ngramlab.lazy import Bools, Ints, np, pa, pc
+from ngramlab.lazy import np, pa, pc
 from ngramlab.native.strings import as_strings, composed
 from ngramlab_plugins.readers.documents.conditions import (
+    distinct_values,
     field_text,
 )
 from ngramlab_plugins.readers.documents.where import Blame, SelectingReader
@@ -40,7 +40,7 @@ class RecordReader(SelectingReader):
         """
         keep = np.ones(len(texts), bool)
         for name in self.where:
-            keep &= self._rows_meeting(name, columns[name], blame)
+            keep &= self.meets(name, columns[name], blame)
         if self.where:
             texts = pc.if_else(keep, as_strings(texts), None)
         fields = {name: _column_as_text(columns[name]) for name in self._asked}
@@ -49,17 +49,6 @@ class RecordReader(SelectingReader):
             unselected=int(np.count_nonzero(~keep)),
             fields=pa.table(fields) if fields else None,
         )
-
-    def _rows_meeting(self, name: str, values: pa.Array, blame: Blame) -> Bools:
-        """Tell which rows meet the condition on a field, testing each distinct value once."""
-        distinct, rows = _distinct(values)
-        first_rows = np.unique(rows, return_index=True)[1].tolist()
-        are_met = [
-            self._meets(name, value, row, blame)
-            for value, row in zip(distinct, first_rows, strict=True)
-        ]
-        met: Bools = np.array(are_met, bool)[rows]
-        return met
 
     def no_such_column(self, name: str, known: Iterable[str]) -> tuple[str, str]:
         """Return the cause and the fix for a field that is missing."""
@@ -88,17 +77,9 @@ def flattened(table: pa.Table) -> pa.Table:
     return table
 
 
-def _distinct(column: pa.Array) -> tuple[list[Any], Ints]:
-    """Return a column's values, without repeats if Arrow can tell them, and each row's index."""
-    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
-        return column.to_pylist(), np.arange(len(column))
-    coded = column.dictionary_encode(null_encoding="encode")
-    return coded.dictionary.to_pylist(), np.array(coded.indices)
-
-
 def _column_as_text(column: pa.Array) -> pa.Array:
     if column.type in (pa.string(), pa.large_string()) or pa.types.is_integer(column.type):
         texts = composed(pc.utf8_trim_whitespace(as_strings(column)))
         return pc.if_else(pc.equal(texts, ""), None, texts)
-    values, rows = _distinct(column)
+    values, rows = distinct_values(column)
     return as_strings([field_text(value) for value in values]).take(rows)

@@ -10,13 +10,14 @@ from pydantic import Field, PrivateAttr, field_validator
 
 import ngramlab
 from ngramlab import did_you_mean, invalid, prose
-from ngramlab.lazy import pa
+from ngramlab.lazy import Bools, np, pa
 from ngramlab.native.strings import as_strings
 from ngramlab_plugins.readers.documents.base import FileReader
 from ngramlab_plugins.readers.documents.conditions import (
     Condition,
     Range,
     describe_condition,
+    distinct_values,
     field_text,
     meets,
 )
@@ -107,6 +108,17 @@ class SelectingReader(FileReader):
         # Every condition is tested, so that a value that cannot be compared is always reported.
         are_met = [self._meets(name, metadata.get(name), place, blame) for name in self.where]
         return all(are_met)
+
+    def meets(self, name: str, values: pa.Array, blame: Blame) -> Bools:
+        """Tell which rows meet the condition on a field, testing each distinct value once."""
+        distinct, rows = distinct_values(values)
+        first_rows = np.unique(rows, return_index=True)[1].tolist()
+        are_met = [
+            self._meets(name, value, row, blame)
+            for value, row in zip(distinct, first_rows, strict=True)
+        ]
+        met: Bools = np.array(are_met, bool)[rows]
+        return met
 
     def _meets(self, name: str, value: object, place: int, blame: Blame) -> bool:
         """Tell whether one document's value meets the condition on this field."""
