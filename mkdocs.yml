@@ -49,9 +49,21 @@ nav:
       - reference/commands.md
       - reference/spec.md
       - reference/components.md
+      - reference/results.md
+      - reference/word-filters.md
+      - reference/tokenisation.md
+      - reference/cache.md
+      - reference/plugin-basics.md
       - reference/plugin-kinds.md
-      - reference/store-format.md
       - reference/glossary.md
+  - Reference for file formats:
+      - reference/corpus-formats.md
+      - reference/count-formats.md
+      - reference/table-formats.md
+      - reference/lexicon-formats.md
+      - reference/stimuli.md
+      - reference/model-formats.md
+      - reference/store-format.md
   - Explanation:
       - explanation/method.md
       - explanation/statistics.md
