@@ -1,6 +1,7 @@
 """The benchmarks' inputs, each made once and kept in the scratch folder."""
 
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ from itertools import accumulate, chain
 from pathlib import Path
 
 import generate
-from timing import NGRAMLAB, SCRATCH, SHARED
+from timing import NGRAMLAB, SCRATCH, SHARED, once
 from xopen import xopen
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -23,7 +24,7 @@ TEXT_WRITERS = document_formats.WRITERS | column_formats.WRITERS
 COUNT_WRITERS = column_formats.COUNT_WRITERS
 #: The largest is ten copies of the usual input, except where the number of types matters.
 SIZES = {"novel": 150_000, "10M": 10_000_000, "100M": 100_000_000}
-COPIES = {"50M unpacked": 5, "100M": 10}
+COPIES = {"100M": 10}
 
 
 def made(name, make):
@@ -42,11 +43,6 @@ def german_text():
     return made(
         "de.txt", lambda to: subprocess.run([sys.executable, script, to, *GERMAN], check=True)
     )
-
-
-def german_store():
-    command = [NGRAMLAB, "count", german_text(), *TOKENISED, "--cache-limit=0", "-o"]
-    return made("de.counts", lambda to: subprocess.run([*command, to], check=True))
 
 
 def generated_text(tokens):
@@ -75,13 +71,6 @@ def english(tokens):
     return [d for d, total in zip(documents, totals, strict=True) if d and total <= tokens]
 
 
-def _unpack_all(folder):
-    for packed in [*folder.rglob("*.xz"), *folder.rglob("*.gz"), *folder.rglob("*.bz2")]:
-        with xopen(packed, "rb") as source, packed.with_suffix("").open("wb") as target:
-            shutil.copyfileobj(source, target)
-        packed.unlink()
-
-
 def _copied(name, size, write):
     """Write a corpus of one of the SIZES; ``write`` returns its part of a corpus spec."""
 
@@ -94,8 +83,6 @@ def _copied(name, size, write):
                     (folder / str(i)).mkdir(exist_ok=True)
                     copy = shutil.copytree if path.is_dir() else shutil.copy
                     copy(path, folder / str(i) / path.name)
-            if size == "50M unpacked":
-                _unpack_all(folder)
             settings["paths"] = sorted(folder.glob("?/*"))
         else:
             settings = write(SIZES[size], folder)
@@ -132,3 +119,41 @@ def untokenised(language, size):
         return {"reader": "lines", "paths": [folder / "text.txt"]}
 
     return _copied(f"raw-{language}", size, write)
+
+
+def diverse(size):
+    """Return a text with a document a line. Copies bring no new n-grams, so 100M is generated."""
+    if size == "100M":
+        return generated_text(SIZES[size])
+    return in_format("lines", size, 1000)["paths"][0]
+
+
+def in_ten_groups(size):
+    """Return the ``diverse`` text as JSON Lines, with a field `group`."""
+
+    def write(path):
+        with Path(diverse(size)).open(encoding="utf-8") as lines, path.open("w") as file:
+            for number, line in enumerate(lines):
+                print(json.dumps({"group": f"g{number % 10}", "text": line}), file=file)
+
+    return made(f"groups-{size}.jsonl", write)
+
+
+def reading_times(size):
+    """Return a table of made-up reading times, with a row for each hundredth token of a size."""
+
+    def write(path):
+        words, chance = chain(*english(SIZES["10M"])), random.Random(1)
+        with path.open("w", encoding="utf-8") as file:
+            print("item", "position", "word", "frequency", "RT", sep="\t", file=file)
+            for number, word in zip(range(SIZES[size] // 100), words, strict=False):
+                numbers = round(chance.gauss(10, 3), 2), round(chance.gauss(300, 50))
+                print(*divmod(number, 50), word, *numbers, sep="\t", file=file)
+
+    return made(f"times-{size}.tsv", write)
+
+
+def trained_model():
+    """Return a trigram model of 10 million English tokens."""
+    command = [NGRAMLAB, "train", diverse("10M"), *TOKENISED, "-o"]
+    return made("english.model", lambda to: once([*command, to]))

@@ -1,29 +1,25 @@
 """The paper's job on folds with its whole vocabulary, and its projection to the paper's size."""
 
 import json
+import os
 import shutil
-import subprocess
 import sys
 import threading
 import time
-from collections import Counter, deque
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
 import inputs
-from main_path import MODELS
-from scaling import as_flags, dereko, store_size
-from timing import NGRAMLAB, SCRATCH, once
+from main_job import MODELS
+from tables import markdown
+from timing import SCRATCH, once
 
 import ngramlab
 from ngramlab import progress
 from ngramlab.engine import values
 from ngramlab.engine.engine import Engine
 from ngramlab.estimation import levels
-from ngramlab.runtime.allocator import reuse_freed_memory
-from ngramlab.sorting.keys import KeyLayout
-from ngramlab.sorting.merging import balanced_partitions, merged
 from ngramlab.spec.corpus import CorpusSpec
 
 TYPES, ROWS, TRIGRAM_TYPES = 108_000_000, 14_000_000_000, 6_843_888_373
@@ -39,13 +35,32 @@ CACHE, RESULTS = SCRATCH / "paper-cache", SCRATCH / "paper-results"
 RESOURCES = {"memory": "16GB", "cache_dir": CACHE, "cache_limit": "1TB"}
 
 
+def dereko(folder):
+    reader = {"type": "dereko", "key": folder / "key.tsv"}
+    return {"paths": sorted(folder.glob("*.xz")), "reader": reader}
+
+
+def drop_from_memory(files):
+    """Have files read from the disk next time, as they would be at the paper's size."""
+    os.sync()
+    for path in files:
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 class Clock(progress.Display):
+    """Times each stage, which starts with no counts in the page cache."""
+
     def __init__(self):
-        self.seconds = Counter()
+        self.seconds, self.preparing = Counter(), 0.0
 
     @contextmanager
     def stage(self, title, total):
+        before = time.perf_counter()
+        # Files that end in a number hold a level's blocks.
+        drop_from_memory([*CACHE.rglob("*.run"), *CACHE.rglob("*.xz"), *CACHE.rglob("*.[23]")])
         start = time.perf_counter()
+        self.preparing += start - before
         yield lambda _: None
         self.seconds[title.split(" (")[0]] += time.perf_counter() - start
 
@@ -55,12 +70,12 @@ def whole_job(folder):
     levels.STORED_TOP_BLOCKS = 0  # At the paper's size, no table is small enough for that.
     peak, free, rows = [0], shutil.disk_usage(SCRATCH).free, []
 
-    def counting_gather(job, table):
-        gathered = levels.gather(job, table)
-        rows.extend(gathered.work(gathered.order))
-        return gathered
+    def counting_rows(job, table):
+        derived = levels.derive_levels(job, table)
+        rows.extend(derived.work(derived.order))
+        return derived
 
-    values.gather = counting_gather
+    values.derive_levels = counting_rows
 
     def watch_disk():
         while True:
@@ -73,10 +88,17 @@ def whole_job(folder):
         "sizes": SIZES,
         "models": MODELS,
         "analyses": {"length": {"filters": [], "top": [12_500 * 2**i for i in range(7)]}},
+        "statistics": {"cross_check": False},
     }
     with progress.showing(clock := Clock()):
         ngramlab.run(spec, RESULTS, resources=RESOURCES)
-    return {"stages": clock.seconds, "disk": peak[0], "ngram_types": sum(rows)}
+    return {
+        "stages": clock.seconds,
+        "preparing": clock.preparing,
+        "disk": peak[0],
+        "run_bytes": sum(run.stat().st_size for run in CACHE.glob("*/corpus-*/*.run")),
+        "ngram_types": sum(rows),
+    }
 
 
 def long_folds_seconds(folder):
@@ -91,65 +113,60 @@ def long_folds_seconds(folder):
     return clock.seconds["Reading counts"]
 
 
-def merging_seconds():
-    """Time two workers that do no more than merge all the cached runs."""
-    reuse_freed_memory()
-    runs, layout = list(CACHE.glob("*/corpus-*/*.run")), KeyLayout(3, TYPES + 2)
-
-    def merge(span):
-        deque(merged([runs], layout, span, 1 << 19), 0)
-
-    with ThreadPoolExecutor(2) as pool:
-        start = time.perf_counter()
-        list(pool.map(merge, balanced_partitions(runs, layout, 16)))
-        seconds = time.perf_counter() - start
-    return {"merge": seconds, "runs": len(runs), "run_bytes": sum(r.stat().st_size for r in runs)}
-
-
 def measure():
     folder, rows = inputs.paper_folds(TYPES, 12)
-    store = SCRATCH / "paper.counts"
     shutil.rmtree(CACHE, ignore_errors=True)
     whole = once([sys.executable, __file__, folder])
     found = json.loads((SCRATCH / "last.log").read_text().splitlines()[-1])
-    shutil.rmtree(RESULTS)
-    found |= merging_seconds()
-    limits = ["--cache-dir", CACHE, "--memory=16GB"]
-    subprocess.run([NGRAMLAB, "count", *as_flags(dereko(folder)), *limits, "-o", store], check=True)
-    found |= {"rows": rows, "store": store_size(store), **whole._asdict()}
-    for path in (CACHE, store):
+    for path in (CACHE, RESULTS):
         shutil.rmtree(path)
-    print(json.dumps(found), file=sys.stderr)
-    found["long_folds"] = long_folds_seconds(folder)
+    found |= {"rows": rows, "long_folds": long_folds_seconds(folder), **whole._asdict()}
     shutil.rmtree(CACHE)
+    print(json.dumps(found), file=sys.stderr)
     return found
+
+
+def projected_trigram_types():
+    """Return the trigram types of the paper's three sizes together."""
+    return TRIGRAM_TYPES * sum((folds / 16) ** GROWTH for folds in SIZES.values())
 
 
 def projection(found):
     """Return each part's measured seconds, and the factor by which the paper's job is larger."""
-    stages, shares = dict(found["stages"]), [folds / 16 for folds in SIZES.values()]
-    by_rows = ROWS / found["rows"]
-    ngram_types = TRIGRAM_TYPES * (1 + BIGRAMS) * sum(share**GROWTH for share in shares)
-    by_types = ngram_types / found["ngram_types"]
-    sweeping = sum(stages.pop(title) for title in SWEEPS)
-    del stages["Reading counts"]
+    stages, by_rows = found["stages"], ROWS / found["rows"]
     assert "Merging counts" not in stages, "the folds were cut into more runs than the paper's"
-    merging = 2 * sum(shares) * found["merge"]  # Each size is swept twice.
+    by_types = projected_trigram_types() * (1 + BIGRAMS) / found["ngram_types"]
+    summing, sweeping = stages["Adding up the folds"], sum(stages[title] for title in SWEEPS)
+    rest = found["seconds"] - found["preparing"] - stages["Reading counts"] - summing - sweeping
     return {
-        "Reading, sorting and joining the folds (timed apart)": (found["long_folds"], by_rows),
-        "Sweeps: merging the folds (timed apart)": (merging, by_rows),
-        "Sweeps: summing, weighing and estimating": (sweeping - merging, by_types),
-        "The key, unigrams and ordering the words": (
-            found["seconds"] - sum(found["stages"].values()),
-            1,
-        ),
-    } | {title: (seconds, 1) for title, seconds in stages.items()}
+        "Unpacking, reading and sorting the folds": (found["long_folds"], by_rows),
+        "Adding up the folds of each size": (summing, by_rows),
+        "Estimating the six models": (sweeping, by_types),
+        "The vocabulary, the statistics and the report": (rest, 1),
+    }
 
 
 def projected_disk(found):
-    """Add the paper's runs and its bigrams to the measured peak, which has all that is per word."""
-    runs = found["run_bytes"] / found["rows"] * ROWS
-    return found["disk"] + runs + TRIGRAM_TYPES * BIGRAMS * BYTES_PER_BIGRAM
+    """Add the paper's counts and bigrams to the measured peak, which has all that is per word."""
+    counts = found["run_bytes"] / found["rows"] * (ROWS + projected_trigram_types())
+    return found["disk"] + counts + TRIGRAM_TYPES * BIGRAMS * BYTES_PER_BIGRAM
+
+
+def section():
+    found = measure()
+    parts = projection(found)
+    rows = [
+        [title, f"{seconds:.0f} s", f"× {factor:.1f}", f"{seconds * factor / 60:.0f} minutes"]
+        for title, (seconds, factor) in parts.items()
+    ]
+    minutes = sum(seconds * factor for seconds, factor in parts.values()) / 60
+    rows.append(["**All**", "", "", f"**{minutes:.0f} minutes**"])
+    return (
+        f"{markdown(['Stage', 'Measured', 'Scaled', 'Projected'], rows)}\n\n"
+        f"The measured run read {found['rows'] / 1e6:.0f} million rows, and peaked at "
+        f"{found['peak_bytes'] / 1e9:.1f} GB of memory. "
+        f"The projected disk space is {projected_disk(found) / 1e9:.0f} GB."
+    )
 
 
 if __name__ == "__main__":

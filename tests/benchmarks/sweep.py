@@ -1,188 +1,231 @@
-"""Times every feature at three sizes, each against the plainest job of its group."""
+"""Times every feature at three sizes, and at one of them through each of its interfaces."""
 
 import json
-import shutil
 import sys
 from importlib.resources import files
-from itertools import product
-from typing import NamedTuple
 
 import inputs
-from main_path import run
-from scaling import as_flags
-from timing import NGRAMLAB, SCRATCH, SHARED, once
+from main_job import as_flags
+from studies import run
+from tables import markdown
+from timing import NGRAMLAB, SCRATCH, SHARED, warm
+from toolkit import piped
 
-from ngramlab.plugin.registry import installed
-
-SPEECH = SHARED / "data" / "speech"
-LEMMAS = SHARED / "data/annotated/de-lemmas.txt"
+COMMAND, PYTHON, SPEC = "command", "Python", "spec"
+#: What an interface adds hardly depends on the input, so all of them are timed at one size.
+ALL_INTERFACES_AT = "10M"
+CALL = """
+import json, sys, ngramlab
+function, arguments, settings = json.loads(sys.argv[1])
+getattr(ngramlab, function)(*arguments, **settings)
+"""
+TABLE, WHITESPACE = SCRATCH / "sweep.parquet", {"tokenizer": "whitespace"}
+#: Formats with a file for each document, and about the tokens in a file of a real corpus.
+FILE_TOKENS = {"subtitles": 7000, "chat": 3000, "tagged": 2300, "bnc": 27_000}
+SPEECH, LEMMAS = SHARED / "data/speech", SHARED / "data/annotated/de-lemmas.txt"
 LEXICONS = {
     "table": {"path": SPEECH / "ljspeech-word-durations.tsv"},
     "textgrid": {"paths": [SPEECH / "ljspeech-textgrids.tar.zst"]},
     "wikipron": {"path": SPEECH / "wikipron-deu_latn_broad.tsv"},
-    "cmudict": {"path": SHARED / "samples/cmudict/cmudict-head.dict"},
 }
 FILTERS = {
+    "ordinary-words": {},
     "dictionary": {},
-    "no-numerals": {},
-    "pattern": {"pattern": r"\p{L}+"},
-    "word-list": {"path": LEMMAS},
     "lemma-list": {"path": LEMMAS},
     "hunspell": {"path": files("spylls.hunspell.data") / "en/en_US.dic"},
 }
-FROM_PYTHON = "import sys, ngramlab; ngramlab.words({}, tokenizer='whitespace')"
-WITH_SETTINGS = "import json, sys, ngramlab; ngramlab.words(**json.loads(sys.argv[1]))"
-WHITESPACE = {"tokenizer": "whitespace"}
-#: What an interface adds hardly depends on the input, so all three are timed at one size.
-ALL_INTERFACES_AT = "10M"
-
-
-def words(corpus, *flags, output="sweep.parquet"):
-    return [NGRAMLAB, "words", *as_flags(corpus), *flags, "-o", SCRATCH / output]
 
 
 def flags_for(settings):
-    named = {f"--{key.replace('_', '-')}": value for key, value in settings.items()}
-    return [flag if value is True else f"{flag}={value}" for flag, value in named.items()]
+    flags = []
+    for name, value in settings.items():
+        flag = f"--{name.replace('_', '-')}"
+        if value is True:
+            flags.append(flag)
+        else:
+            flags.append(f"{flag}={json.dumps(value) if isinstance(value, dict) else value}")
+    return flags
 
 
-class Job(NamedTuple):
-    """A per-word table, which each interface can be asked for."""
-
-    corpus: dict
-    model: dict
-
-    def commands(self):
-        others = {k: v for k, v in self.corpus.items() if k not in ("paths", "reader")}
-        settings = self.corpus | self.model | {"output": SCRATCH / "sweep.parquet"}
-        models = {name: {"smoothing": name} for name in ("ml", "witten-bell")}
-        return {
-            "command line": words(self.corpus, *flags_for(others | self.model)),
-            "Python": [sys.executable, "-c", WITH_SETTINGS, json.dumps(settings, default=str)],
-            "spec": run("sweep", self.corpus, models={"m": self.model} if self.model else models),
-        }
+def in_python(function, *arguments, **settings):
+    return [sys.executable, "-c", CALL, json.dumps([function, arguments, settings], default=str)]
 
 
-def names(kind):
-    return [component.name for component in installed().components(kind)]
+def called(function, *arguments, **settings):
+    """Return the commands that call one function: on the command line, and in Python."""
+    spread = [one for given in arguments for one in (given if isinstance(given, list) else [given])]
+    return {
+        COMMAND: [NGRAMLAB, function, *spread, *flags_for(settings)],
+        PYTHON: in_python(function, *arguments, **settings),
+    }
 
 
-def diverse(size):
-    """Copies of a text bring no new n-grams, so the largest input of the models is generated."""
-    if size == "100M":
-        return {"reader": "lines", "paths": [inputs.generated_text(100_000_000)]}
-    return inputs.in_format("lines", size)
+def words(corpus, **model):
+    """Return the commands for a per-word table. The spec's has the cheapest of analyses."""
+    model = {"smoothing": "witten-bell"} | model
+    others = {name: value for name, value in corpus.items() if name not in ("paths", "reader")}
+    spec = {
+        "corpus": corpus,
+        "models": {"model": model},
+        "analyses": {"length": {"filters": [], "top": [1000]}},
+        "statistics": {"replications": 0, "cross_check": False},
+    }
+    return {
+        COMMAND: [NGRAMLAB, "words", *as_flags(corpus), *flags_for(others | model), "-o", TABLE],
+        PYTHON: in_python("words", output=TABLE, **corpus, **model),
+        SPEC: run("sweep", spec),
+    }
+
+
+def study(spec):
+    def from_python():
+        return in_python("run", run("sweep", spec)()[-1])
+
+    return {COMMAND: run("sweep", spec), PYTHON: from_python}
 
 
 def readers(size):
-    shapes = {r: (r, None) for r in ["lines", *inputs.TEXT_WRITERS, *inputs.COUNT_WRITERS]}
-    shapes |= {"8-token lines": ("lines", 8), "8-token JSONL": ("jsonl", 8)}
-    shapes |= {"a document a file": ("lines", 10**9), "1,000-token files": ("text", 1000)}
-    for name, (reader, tokens) in shapes.items():
-        yield name, Job(inputs.in_format(reader, size, tokens) | WHITESPACE, {})
+    names = dict.fromkeys(["lines", *inputs.TEXT_WRITERS, *inputs.COUNT_WRITERS])
+    for name in names:
+        tokens = FILE_TOKENS.get(name)
+        feature = f"`{name}`, in files of {tokens:,} tokens" if tokens else f"`{name}`"
+        yield feature, words(inputs.in_format(name, size, tokens) | WHITESPACE)
+    yield (
+        "`jsonl`, in documents of 8 tokens",
+        words(inputs.in_format("jsonl", size, 8) | WHITESPACE),
+    )
 
 
 def languages(size):
-    yield "whitespace", Job(inputs.untokenised("en", size) | WHITESPACE, {})
-    for language in names("language"):
-        text = {"ru": "uk", "uk": "uk", "pl": "pl", "cs": "pl"}.get(language, "en")
+    english = inputs.untokenised("en", size)
+    yield "`whitespace`", words(english | WHITESPACE)
+    for language, text in {"en": "en", "de": "en", "fr": "en", "pl": "pl", "uk": "uk"}.items():
         corpus = inputs.untokenised(text, size) | {"language": language}
-        yield f"{language} (on {text})", Job(corpus, {})
+        yield f"`{language}`, on text in `{text}`", words(corpus)
+    yield "`en`, `unit: lemma`", words(english | {"language": "en", "unit": "lemma"})
+    yield "`characters`", words(english | {"tokenizer": "characters"})
 
 
 def models(size):
-    changes = [{"smoothing": name} for name in dict.fromkeys(["witten-bell", *names("smoother")])]
-    changes += [{"order": order} for order in (1, 2, 4, 5, 6)]
-    changes += [{"weighting": "model"}, {"weighting": "normalized"}]
-    changes += [{"weighting": "model", "order": 5}, {"min_count": 3}, {"direction": "backward"}]
-    changes += [{"measure": "cch"}, {"shuffled": True}, {"folds": 16}]
-    changes += [{"folds": 16, "held_out": 2}, {"max_tokens": 100_000_000}]
-    for change in changes:
-        model, corpus = {"smoothing": "witten-bell"} | change, diverse(size) | WHITESPACE
-        corpus |= {key: model.pop(key) for key in ("folds", "max_tokens") if key in model}
-        yield " ".join(flags_for(change)), Job(corpus, model)
-
-
-def interfaces(size):
-    corpus = diverse(size)
-    text, flags = corpus["paths"][0], [*as_flags(corpus), "--tokenizer=whitespace"]
-    for suffix in ("parquet", "tsv", "csv", "xlsx")[: 3 if size == "100M" else 4]:
-        yield (
-            f"words to .{suffix}",
-            words(corpus, "--tokenizer=whitespace", output=f"sweep.{suffix}"),
-        )
-    for name, given in (
-        ("paths", "sys.argv[1], reader='lines'"),
-        ("documents", "documents=open(sys.argv[1])"),
+    corpus = {"paths": [inputs.diverse(size)], "reader": "lines"} | WHITESPACE
+    yield "A Witten-Bell trigram model", words(corpus)
+    for change in (
+        {"smoothing": "modified-kneser-ney"},
+        {"weighting": "model"},
+        {"order": 5},
+        {"shuffled": True},
+        {"cross_validated": True},
+        {"cross_validated": True, "order": 5},
     ):
-        yield f"Python, {name}", [sys.executable, "-c", FROM_PYTHON.format(given), text]
-    yield "a spec, with report", run("sweep", corpus | WHITESPACE)
-    store, model = SCRATCH / "sweep.counts", SCRATCH / "sweep.model"
-    yield "count", [NGRAMLAB, "count", *flags, "-o", store]
-    yield "words from a store", [NGRAMLAB, "words", store, "-o", SCRATCH / "sweep.parquet"]
-    shutil.rmtree(store)
-    yield (
-        "count --format dereko",
-        [NGRAMLAB, "count", *flags, "--folds=2", "--format=dereko", "-o", store],
-    )
-    shutil.rmtree(store)
-    yield "explain", [NGRAMLAB, "explain", "a", *flags]
-    yield "train", [NGRAMLAB, "train", *flags, "-o", model]
-    yield "score", [NGRAMLAB, "score", model, *as_flags(corpus)]
-    yield (
-        "score to a table",
-        [NGRAMLAB, "score", model, *as_flags(corpus), "-o", SCRATCH / "sweep.parquet"],
-    )
+        yield f"`{' '.join(flags_for(change))}`", words(corpus, **change)
 
 
-def analyses(size):
-    """These see only the vocabulary, so they run on cached values, with every word examined."""
+def toolkit(size):
+    text, novel = inputs.diverse(size), inputs.diverse("novel")
+    exact, other, compact, arpa = (
+        SCRATCH / f"sweep{end}" for end in (".model", "-2.model", "-compact.model", ".arpa")
+    )
+    corpus = {"reader": "lines"} | WHITESPACE
+    yield "`train`", called("train", text, output=exact, **corpus)
+    for change in ({"max_vocabulary": 5000}, {"direction": "backward"}):
+        feature = f"`train {flags_for(change)[0]}`"
+        yield feature, called("train", text, output=other, **corpus, **change)
+    yield "`train --prune=0,1,1`", called("train", text, output=other, prune="0,1,1", **corpus)
+    yield "`train --compact`", called("train", text, output=compact, compact=True, **corpus)
+    yield "`train` to ARPA", called("train", text, output=arpa, **corpus)
+    from_pipe = piped([NGRAMLAB, "train", "-", *inputs.TOKENISED, "-o", "-"], text, arpa)
+    yield "`train` from pipe to pipe", {COMMAND: from_pipe}
+    yield "`convert` from ARPA", called("convert", arpa, output=SCRATCH / "sweep-3.model")
+    yield "`convert` to ARPA", called("convert", exact, output=arpa)
+    yield "`convert --compact`", called("convert", exact, output=compact, compact=True)
+    mixture = SCRATCH / "sweep-mixture.model"
+    yield "`mix`", called("mix", [exact, other], tune=novel, output=mixture, reader="lines")
+    for name, model in {"": exact, ", compact": compact, ", a mixture": mixture}.items():
+        yield f"`score`{name}", called("score", model, text, reader="lines")
+    for change in ({"per": "token"}, {"per": "document"}):
+        feature = f"`score {flags_for(change)[0]}`"
+        yield feature, called("score", exact, text, output=TABLE, reader="lines", **change)
+    with_entropy = called("score", exact, novel, output=TABLE, reader="lines", entropy=True)
+    yield "`score --entropy`, of the novel", with_entropy
+    yield "`ngrams`", called("ngrams", text, output=TABLE, **corpus)
+    yield "`ngrams --pattern`", called("ngrams", text, output=TABLE, pattern="a * *", **corpus)
+    columns = {"outcome": "RT", "predictor": "frequency", "by": "item", "position": "position"}
+    yield "`regress`", called("regress", inputs.reading_times(size), lags=2, **columns)
+    for path in SCRATCH.glob("sweep*.model"):
+        path.unlink()
+    arpa.unlink()
+
+
+def studies(size):
+    corpus = {"paths": [inputs.in_ten_groups(size)], "language": "en"} | WHITESPACE
+    trigram, length = {"cross_validated": True}, {"filters": [], "top": [1000, 5000]}
+
+    def with_(*, corpus=corpus, analysis=length, **models):
+        models = models or {"trigram": trigram}
+        return study({"corpus": corpus, "models": models, "analyses": {"analysis": analysis}})
+
+    yield "A cross-validated trigram model", with_()
+    yield "An in-sample one, with its cross-check", with_(trigram={})
+    yield "Ten groups of the corpus", with_(corpus=corpus | {"group_by": "group"})
+    for name in ("contextual-diversity", "dispersion"):
+        yield f"`{name}`", with_(predictor={"type": name})
+    saved = inputs.trained_model()
+    yield "`saved-model`", with_(predictor={"type": "saved-model", "path": saved})
+    neural = {"type": "transformer", "model": "distilbert/distilgpt2", "max_tokens": 3000}
+    yield "`transformer`: distilgpt2 on 3,000 tokens", with_(predictor=neural)
+    of_words = {"type": "regression", "filters": [], "top": [5000], "controls": ["frequency"]}
+    yield "A regression on words", with_(analysis=of_words)
+    tokens = {"text": "word", "by": "item", "position": "position", "outcome": "RT"}
+    tokens["path"] = inputs.reading_times(size)
+    of_tokens = {"type": "regression", "tokens": tokens, "lags": 2}
+    yield "A regression on reading times", with_(analysis=of_tokens, trigram={})
+
+
+def word_data(size):
+    """These see only the vocabulary, which ten copies of a text do not enlarge."""
     corpus = inputs.untokenised("en", size) | {"language": "en"}
 
-    def analysis(statistics=None, lexicon=None, **settings):
-        lexicons = {"own": {"type": lexicon, **LEXICONS[lexicon]}} if lexicon else {}
-        statistics = statistics or {"replications": 0}
-        return run(
-            "sweep",
-            corpus,
-            analyses={"a": {"filters": [], **settings}},
-            lexicons=lexicons,
-            statistics=statistics,
-        )
+    def analysis(lexicon=None, **settings):
+        spec = {
+            "corpus": corpus,
+            "models": {"bigram": {"order": 2}},
+            "analyses": {"all words": {"filters": [], **settings}},
+            "lexicons": {"own": {"type": lexicon, **LEXICONS[lexicon]}} if lexicon else {},
+            "statistics": {"replications": 0, "cross_check": False},
+        }
+        return {COMMAND: run("sweep", spec)}
 
-    once(analysis(), cache=SCRATCH / "sweep-cache")
-    yield "no filter", analysis()
+    yield "No filter", analysis()
     for name, settings in FILTERS.items():
-        yield f"filter {name}", analysis(filters=[{"type": name, **settings}])
+        yield f"The filter `{name}`", analysis(filters=[{"type": name, **settings}])
+    in_lexicon = [{"type": "phonetic", "lexicon": "own"}]
     for name in LEXICONS:
-        yield (
-            f"lexicon {name}",
-            analysis(lexicon=name, filters=[{"type": "phonetic", "lexicon": "own"}]),
-        )
-    for name in ("graphemes", "bytes", "syllables"):
-        yield f"outcome {name}", analysis(outcomes=[name])
-    for name, lexicon in (("duration", "textgrid"), ("phonemes", "wikipron")):
-        yield (
-            f"outcome {name}",
-            analysis(lexicon=lexicon, outcomes=[{"type": name, "lexicon": "own"}]),
-        )
-    for name in ("ranks-first", "semi-partial", "raw-residuals"):
-        yield f"1,000 replications, {name}", analysis({"partial": name, "replications": 1000})
+        yield f"The lexicon `{name}`", analysis(name, filters=in_lexicon)
+    yield "The outcome `syllables`", analysis(outcomes=["syllables"])
 
 
-def measure(sizes=inputs.SIZES, groups=(readers, languages, models, interfaces, analyses)):
-    """Return one run of each: its group, its feature, its column, seconds and peak bytes."""
-    rows = []
-    for size, group in product(sizes, groups):
-        cache = SCRATCH / "sweep-cache" if group is analyses else None
-        for feature, job in group(size):
-            commands = job.commands() if isinstance(job, Job) else {"": job}
-            for interface in list(commands)[: None if size == ALL_INTERFACES_AT else 1]:
-                timing = once(commands[interface], cache)
-                if "Compiling" in (SCRATCH / "last.log").read_text():
-                    timing = once(commands[interface], cache)
-                column = f"{size}, {interface}" if interface in ("Python", "spec") else size
-                rows.append({"group": group.__name__, "feature": feature, "size": column})
-                rows[-1] |= timing._asdict()
-                print(json.dumps(rows[-1]), file=sys.stderr)
-    return rows
+#: For each group, a function that yields its features at a size, and the sizes to time.
+GROUPS = {
+    "studies": (studies, inputs.SIZES),
+    "toolkit": (toolkit, inputs.SIZES),
+    "models": (models, inputs.SIZES),
+    "readers": (readers, inputs.SIZES),
+    "languages": (languages, inputs.SIZES),
+    "word-data": (word_data, ["novel", "10M"]),
+}
+
+
+def section(group):
+    """Run each feature of a group once, and return a table of the times."""
+    features, sizes = GROUPS[group]
+    timings = {}
+    for size in sizes:
+        for feature, commands in features(size):
+            for interface, command in commands.items():
+                if interface == COMMAND or size == ALL_INTERFACES_AT:
+                    column = size if interface == COMMAND else f"{size}, {interface}"
+                    timings.setdefault(feature, {})[column] = timing = warm(command)
+                    print(feature, column, timing, sep="\t", file=sys.stderr, flush=True)
+    columns = list(dict.fromkeys([*sizes, *next(iter(timings.values()))]))
+    rows = [[name, *(str(own.get(c, "")) for c in columns)] for name, own in timings.items()]
+    return markdown(["Feature", *columns], rows)

@@ -16,7 +16,16 @@ SCRATCH = Path(os.environ.get("BENCHMARK_DIR", Path.home() / "ngramlab-benchmark
 
 class Timing(NamedTuple):
     seconds: float
-    peak_bytes: int
+    #: 0 if it was not measured.
+    peak_bytes: int = 0
+
+    def __str__(self):
+        if self.seconds < 1e-3:
+            return f"{self.seconds * 1e6:.3g} µs"
+        if self.seconds < 0.1:
+            return f"{self.seconds * 1e3:.3g} ms"
+        memory = f", {self.peak_bytes / 1e9:.2f} GB" if self.peak_bytes else ""
+        return f"{self.seconds:.3g} s{memory}"
 
 
 def once(command, cache=None):
@@ -29,6 +38,7 @@ def once(command, cache=None):
         log, usage = SCRATCH / "last.log", Path(folder, "usage")
         # A child inherits its parent's peak memory, so a small process has to start it.
         measured = ["/usr/bin/time", "-f", "%M", "-o", usage, *arguments]
+        os.sync()  # Or this command would wait for what the one before has written.
         with log.open("wb") as output:
             start = time.perf_counter()
             done = subprocess.run(measured, stdout=output, stderr=output, env=environment)
@@ -38,25 +48,18 @@ def once(command, cache=None):
         return Timing(seconds, 1024 * int(usage.read_text().split()[-1]))
 
 
+def warm(command, cache=None):
+    """Time a command, and do so again if it had to compile kernels."""
+    timing = once(command, cache)
+    if "Compiling kernels" in (SCRATCH / "last.log").read_text(errors="replace"):
+        return once(command, cache)
+    return timing
+
+
 def in_turns(commands, repeats=3):
     """Return the median time and peak memory of each named command."""
-    rounds = [{name: once(command) for name, command in commands.items()} for _ in range(repeats)]
+    rounds = [{name: warm(command) for name, command in commands.items()} for _ in range(repeats)]
     return {
         name: Timing(*map(median, zip(*(timings[name] for timings in rounds), strict=True)))
         for name in commands
-    }
-
-
-def row(job, against, ours, theirs, target=None, note=""):
-    """Describe a comparison. ``ratio`` and ``target`` say how many times as fast we are."""
-    return {
-        "job": job,
-        "against": against,
-        "seconds": ours.seconds,
-        "peer_seconds": theirs.seconds,
-        "peak_bytes": ours.peak_bytes,
-        "peer_peak_bytes": theirs.peak_bytes,
-        "ratio": theirs.seconds / ours.seconds,
-        "target": target,
-        "note": note,
     }
