@@ -100,8 +100,13 @@ def _corpus_noun(run: RunResult) -> str:
 
 
 def _of_readers(run: RunResult) -> Iterator[str]:
-    given = ((text, corpus.name) for corpus in run.corpora for text in corpus.warnings)
-    return _merged(given, [_corpus_noun(run)])
+    given = [(text, corpus.name) for corpus in run.corpora for text in corpus.warnings]
+    # What all corpora share is about the text that they were cut from, such as groups left out.
+    shared = [text for text, _ in given if all(text in own.warnings for own in run.corpora)]
+    if len(run.corpora) > 1:
+        yield from distinct(shared)
+        given = [(text, name) for text, name in given if text not in shared]
+    yield from _merged(given, [_corpus_noun(run)])
 
 
 def _of_models(run: RunResult) -> Iterator[str]:

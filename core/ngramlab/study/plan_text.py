@@ -96,6 +96,8 @@ def _duration(seconds: float) -> str:
 
 def _sizes(corpus: CorpusPlan) -> str:
     sizes = corpus.sizes.items()
+    if corpus.folds == 1:
+        return ", ".join(f"{name} (the whole corpus)" for name, _ in sizes)
     return ", ".join(f"{name} ({folds} of {corpus.folds} folds)" for name, folds in sizes)
 
 

@@ -158,7 +158,16 @@ def test_word_order_is_judged_by_the_interval_of_the_difference(real, control, h
     )
     text = remarks([row(context=real), shuffled(control)], contrasts=[contrast])
     assert ("Word order helps" in text, "no clear sign" in text) == (helps, not helps)
+    assert ("Shuffled text even does better" in text) == (control > real + 0.01)
     assert f"{real:.3f} on real text and {control:.3f} on".replace("-", "−") in text
+
+
+def test_with_two_predictors_each_answer_names_its_own():
+    rows = [*rows_of("uu"), *rows_of("uu", model="spread", predictor="dispersion")]
+    assert [own.sentence for own in findings(rows).answers] == [
+        f"For length in characters and {predictor}, both comparisons are undecided."
+        for predictor in ("surprisal in context", "dispersion")
+    ]
 
 
 def test_a_control_without_its_model_says_nothing():

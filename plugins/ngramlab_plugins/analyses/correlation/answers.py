@@ -290,8 +290,17 @@ def deciding_rows(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if id(row) in deciding]
 
 
-def answer(rows: Sequence[Row], subject: str, remarks: Sequence[str] = ()) -> ngramlab.Answer:
-    """Answer one question, over all its corpora. ``subject`` names the outcome."""
+def answer(
+    rows: Sequence[Row],
+    subject: str,
+    remarks: Sequence[str] = (),
+    *,
+    is_one_of_several: bool = False,
+) -> ngramlab.Answer:
+    """Answer one question, over all its corpora. ``subject`` names the outcome.
+
+    If the predictor ``is_one_of_several``, the sentence always names it.
+    """
     by_corpus, first = _conclusions(rows), rows[0]
     deciding = [row for conclusion in by_corpus.values() for row in conclusion.deciding]
     headlines = grouped(by_corpus, lambda corpus: by_corpus[corpus].headline)
@@ -299,7 +308,9 @@ def answer(rows: Sequence[Row], subject: str, remarks: Sequence[str] = ()) -> ng
         (conclusion,) = by_corpus.values()
         has_controls = deciding and any(row.is_control for row in rows)
         aside = " (shuffled controls are not counted)" if has_controls else ""
-        sentence, own_remarks = f"For {subject}, {conclusion.finding}{aside}.", conclusion.remarks
+        is_unnamed = is_one_of_several and first.predictor not in conclusion.finding
+        topic = f"{subject} and {first.predictor}" if is_unnamed else subject
+        sentence, own_remarks = f"For {topic}, {conclusion.finding}{aside}.", conclusion.remarks
     else:
         sentence = f"For {subject}, {_across_corpora(by_corpus)}."
         alike = grouped(by_corpus, lambda corpus: by_corpus[corpus].finding)

@@ -59,6 +59,10 @@ def shuffle_remarks(rows: Sequence[Row], contrasts: Sequence[Contrast]) -> list[
     )
     if not wins:
         lead = "The control on shuffled text gives no clear sign that word order helps."
+        if losses := sum(pair.high < 0 for pair in pairs):
+            lead += (
+                f" Shuffled text even does better in {part_of(losses, len(pairs), 'comparison')}."
+            )
     else:
         share = part_of(len(wins), len(pairs), "comparison")
         rest = ", though not in the rest" if len(wins) < len(pairs) else ""

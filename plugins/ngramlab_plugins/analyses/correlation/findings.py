@@ -38,6 +38,10 @@ _VARIANTS = {
 }
 
 
+def _has_several_predictors(rows: Sequence[Row]) -> bool:
+    return len({row.predictor for row in rows}) > 1
+
+
 def findings_of_study(study: ngramlab.Study, computed: Computed) -> ngramlab.Findings:
     """Put the numbers of one analysis into words and figures."""
     rows = without_repeats(computed.rows)
@@ -46,7 +50,8 @@ def findings_of_study(study: ngramlab.Study, computed: Computed) -> ngramlab.Fin
     for own in questions(rows):
         remarks = [*pair_remarks(own, computed.pairs), *shuffle_remarks(own, computed.contrasts)]
         remarks += robustness_remarks(specifications(own, study.models))
-        answers.append(answer(own, study.subject(own[0].outcome), remarks))
+        subject, is_one_of_several = study.subject(own[0].outcome), _has_several_predictors(rows)
+        answers.append(answer(own, subject, remarks, is_one_of_several=is_one_of_several))
     saved = {"correlations": as_table(computed.rows)}
     if computed.contrasts:
         saved["controls"] = pa.Table.from_pylist([*map(asdict, computed.contrasts)])
@@ -85,7 +90,8 @@ def findings_of_runs(saved: Sequence[Row]) -> ngramlab.Findings:
     answers = []
     for own in questions(rows):
         analysis = f" in the analysis {quoted(own[0].analysis)}" if has_siblings else ""
-        answers.append(answer(own, own[0].outcome_label + analysis))
+        subject = own[0].outcome_label + analysis
+        answers.append(answer(own, subject, is_one_of_several=_has_several_predictors(rows)))
     return ngramlab.Findings(
         tables={"correlations": as_table(saved)},
         answers=answers,
