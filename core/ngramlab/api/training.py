@@ -67,7 +67,7 @@ def train(
 
     from ngramlab.lm.model_file import MODEL
     from ngramlab.lm.size_limits import SizeLimits, listed_words
-    from ngramlab.lm.training import Training, train_as_asked
+    from ngramlab.lm.training import Training, train_model
 
     words = None if vocabulary is None else listed_words(vocabulary)
     sizes = {"prune": prune, "vocabulary": words, "max_vocabulary": max_vocabulary}
@@ -86,7 +86,7 @@ def train(
         side_files=paths_among(vocabulary),
     )
     with opening as (engine, corpus, _):
-        model, warnings = train_as_asked(engine, corpus, ngrams, asked)
+        model, warnings = train_model(engine, corpus, ngrams, asked)
     warn(warnings)
     return model
 

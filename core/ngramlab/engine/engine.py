@@ -17,7 +17,8 @@ import pyarrow.compute as pc
 from ngramlab import progress
 from ngramlab.corpus.corpus import Corpus
 from ngramlab.corpus.document_counts import document_counts
-from ngramlab.corpus.grouping import Group, Grouping
+from ngramlab.corpus.grouping import Grouping
+from ngramlab.corpus.groups import Group
 from ngramlab.corpus.inputs import Inputs, resolve
 from ngramlab.corpus.markers import FIRST_WORD_ID
 from ngramlab.corpus.scan import Documents

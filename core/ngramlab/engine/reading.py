@@ -12,7 +12,7 @@ import numpy as np
 from ngramlab.corpus.corpus import Corpus
 from ngramlab.corpus.documents import FoldFile, TextTotals, boundary_file, count_documents
 from ngramlab.corpus.folds import write_folds
-from ngramlab.corpus.grouping import Group
+from ngramlab.corpus.groups import Group
 from ngramlab.corpus.inputs import Inputs, rules_of
 from ngramlab.corpus.lemmas import merge_lemmas
 from ngramlab.corpus.scan import Documents, Scan, scan_documents, scan_files

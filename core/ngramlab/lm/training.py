@@ -97,18 +97,6 @@ def train_model(
     engine: Engine,
     corpus: Corpus,
     settings: NgramSettings,
-    unknown: bool,
-    output: Path | None,
-    folds: int | None = None,
-) -> tuple[NgramModel, list[str]]:
-    """Call ``train_as_asked`` for an exact model without limits on its size."""
-    return train_as_asked(engine, corpus, settings, Training(output, unknown), folds)
-
-
-def train_as_asked(
-    engine: Engine,
-    corpus: Corpus,
-    settings: NgramSettings,
     asked: Training,
     folds: int | None = None,
 ) -> tuple[NgramModel, list[str]]:

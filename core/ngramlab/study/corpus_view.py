@@ -168,14 +168,15 @@ class SizeView(CorpusView):
         return replace(found, cross_validation=checks)
 
     def ngram_model(self, settings: NgramSettings) -> NgramModel:
-        from ngramlab.lm.training import train_model
+        from ngramlab.lm.training import Training, train_model
 
         # This model scores other texts, so it needs no cross-validation. Held-out folds stay out.
         folds = self.folds - settings.held_out
         settings = settings.model_copy(update={"cross_validated": False, "held_out": 0})
         if (key := repr((settings, folds))) not in self._models:
             engine, corpus = self.opened.engine, self.opened.corpus
-            self._models[key], _ = train_model(engine, corpus, settings, True, None, folds)
+            asked = Training(output=None, unknown=True)
+            self._models[key], _ = train_model(engine, corpus, settings, asked, folds)
         return self._models[key]
 
     def aligned(self, values: WordValues) -> Floats:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ngramlab.corpus.grouping import Group
+from ngramlab.corpus.groups import Group
 from ngramlab.errors import InputError
 from ngramlab.io.changes import refuse_changes
 from ngramlab.plugin.ngram_settings import CROSS_VALIDATION_FOLDS

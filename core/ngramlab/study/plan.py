@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ngramlab.corpus.grouping import Group, Grouping
+from ngramlab.corpus.grouping import Grouping
+from ngramlab.corpus.groups import Group
 from ngramlab.corpus.inputs import Inputs, find_inputs
 from ngramlab.errors import InputError
 from ngramlab.plugin.analysis import Analysis

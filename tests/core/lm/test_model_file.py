@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 import ngramlab
 from ngramlab import END, START, InputError, load_model
 from ngramlab.lm import model_file
-from ngramlab.lm.training import train_model
+from ngramlab.lm.training import Training, train_model
 from ngramlab.plugin.ngram_settings import NgramSettings
 from support.engines import engine_with, lines_corpus, zipf_documents
 from support.exact_smoothing import WORKED, ExactModel, public
@@ -70,7 +70,7 @@ def test_a_budget_in_which_all_spills_gives_the_same_model(tmp_path, name, order
     spec = NgramSettings(order=order, smoothing="witten-bell", min_count=min_count)
     with engine_with(task_bytes=1 << 15, workers=2) as engine:
         corpus = engine.read(lines_corpus(tmp_path / "c.txt", documents, folds=3))
-        model, _ = train_model(engine, corpus, spec, True, tmp_path / name)
+        model, _ = train_model(engine, corpus, spec, Training(tmp_path / name, unknown=True))
     oracle = ExactModel(count_ngrams(documents, order), "witten-bell", min_count)
     grams = list(count_ngrams(documents + zipf_documents(30, 25, 12, seed=1), order))
     expected = [float(oracle.probability(gram[-1], gram[:-1])) for gram in grams]

@@ -8,7 +8,7 @@ from ngramlab import score, score_tokens
 from ngramlab.corpus.alignment import passages_of
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.lm.scoring import Scorer
-from ngramlab.lm.training import train_model
+from ngramlab.lm.training import Training, train_model
 from ngramlab.plugin.ngram_settings import NgramSettings
 from support.engines import engine_with, lines_corpus, zipf_documents
 from support.exact_smoothing import WORKED, ExactModel
@@ -112,7 +112,7 @@ def test_a_model_may_be_fitted_to_the_first_folds(tmp_path):
     with engine_with(None) as engine:
         corpus = engine.read(lines_corpus(tmp_path / "c.txt", documents, folds=3))
         folds = corpus.document_table()["fold"].to_pylist()
-        model, _ = train_model(engine, corpus, spec, False, None, folds=2)
+        model, _ = train_model(engine, corpus, spec, Training(None, unknown=False), folds=2)
     seen = [word for word, fold in zip("abcdef", folds, strict=True) if fold <= 2]
     assert model.words.to_pylist() == seen
     assert model.probability(seen[0], [ngramlab.START]) == pytest.approx(1 / len(seen))
