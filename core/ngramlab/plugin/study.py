@@ -85,6 +85,8 @@ class OutcomeInfo:
     #: What sentences call it, such as "length in characters".
     description: str
     unit: str = ""
+    #: How its values were obtained, such as "counted from the spelling"; it may be empty.
+    source: str = ""
     #: Whether it falls with surprisal; ``None`` if nobody has said, and it is taken to rise.
     falls: bool | None = None
     #: How the user can say so, as the end of an error's advice.

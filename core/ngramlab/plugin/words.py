@@ -192,6 +192,11 @@ class Outcome(Component):
         return ""
 
     @property
+    def source(self) -> str:
+        """How the values were obtained, for the methods: "taken from ...". It may be empty."""
+        return ""
+
+    @property
     def falls_with_surprisal(self) -> bool:
         """Whether the hypothesis expects smaller values for more surprising words."""
         return bool(self.falls)

@@ -172,8 +172,8 @@ def _data_sections(run: RunResult) -> Iterator[Section]:
     )
     yield Section(
         "How closely the models agree",
-        "Two models’ values, compared word by word on the first one’s analysed words. Gaps are "
-        "absolute differences, between values of the same unit.",
+        "Two models’ values, compared word by word on the first one’s analysed words. None is "
+        "negated here. Gaps are absolute differences, between values of the same unit.",
         tables=[tables.agreements(run, own) for own in run.analyses if own.agreements],
         is_detail=True,
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ngramlab.plugin.ngram_settings import CROSS_VALIDATION_FOLDS
 from ngramlab.plugin.study import ModelInfo
 from ngramlab.prose import (
+    capitalized,
     counted,
     distinct,
     grouped,
@@ -182,6 +183,9 @@ def _words(run: RunResult, analysis: AnalysisResult) -> Iterator[str]:
     outcomes = [with_unit(own.description, own.unit) for own in analysis.outcomes.values()]
     if outcomes:
         yield f"The {'outcome was' if len(outcomes) == 1 else 'outcomes were'} {listed(outcomes)}."
+    for own in analysis.outcomes.values():
+        if own.source:
+            yield f"{capitalized(own.description)} was {own.source}."
     yield from lacking_outcomes(analysis)
     if any(values.null_count for words in analysis.words for values in words.values.values()):
         yield "Words to which a model gave no value were left out wherever that model took part."

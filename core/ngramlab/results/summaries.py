@@ -60,6 +60,10 @@ def bins(predictor: Floats, outcome: Floats) -> Bins:
     below = centred_ranks(without_noise(predictor)) + len(predictor) / 2
     places = below * wanted // max(1, len(predictor))
     _, bin_of, sizes = np.unique(places, return_inverse=True, return_counts=True)
+    # Large ties may leave a few words for a bin, whose mean would be noise. They join a neighbour.
+    is_kept = 4 * sizes >= len(predictor) // wanted
+    bin_of = np.maximum(np.cumsum(is_kept) - 1, 0)[bin_of]
+    sizes = np.bincount(bin_of)
     means = np.bincount(bin_of, outcome) / sizes
     with np.errstate(invalid="ignore"):
         variances = np.bincount(bin_of, (outcome - means[bin_of]) ** 2) / (sizes - 1)
@@ -89,7 +93,10 @@ def agreements(samples: Sequence[Sample], models: Mapping[str, ModelInfo]) -> It
             x, y = ranks[first, words], ranks[second, words]
             spread = math.sqrt((x @ x) * (y @ y))
             gaps = np.abs(values[first] - values[second])[both]
-            has_gaps = len(gaps) and models[first].unit == models[second].unit != ""
+            scale, other_scale = (
+                (models[name].unit, models[name].falls) for name in (first, second)
+            )
+            has_gaps = len(gaps) and models[first].unit and scale == other_scale
             yield Agreement(
                 corpus=sample.corpus,
                 size=sample.size,

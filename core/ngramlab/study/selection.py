@@ -62,6 +62,7 @@ def outcome_info(label: str, outcome: Outcome) -> OutcomeInfo:
             label=label,
             description=outcome.describe() + prose.printable(label.removeprefix(outcome.label)),
             unit=outcome.unit,
+            source=outcome.source,
             falls=falls,
             how_to_set_direction=f"if it should fall with surprisal, as accuracy does, write the "
             f"outcome as `{{{stated}, falls: true}}`; otherwise with `falls: false`.",

@@ -20,22 +20,23 @@ _WORD = rf"^{_LETTERS}(?:[-'’:*·׳״]{_LETTERS})*['’׳]?$"
 
 
 class OrdinaryWords(ngramlab.WordFilter):
-    """Keeps the words that are spelt with the language's letters, apart from names.
+    """Keeps the words that consist of letters, apart from names.
 
-    It drops punctuation, numbers in digits, and abbreviations with a dot. A word is taken for a
-    name if it nearly always has a capital, and the language's spelling gives no other reason for
-    that. A word's length and frequency play no part.
+    It drops punctuation, numbers in digits, abbreviations with a dot, and words without any letter
+    of the language's script. A word is taken for a name if it nearly always has a capital, and the
+    language's spelling gives no other reason for that. A word's length and frequency play no part.
     """
 
     name: ClassVar[str] = "ordinary-words"
     keep_names: bool = Field(default=False, description="Keep names too.")
 
     def describe(self) -> str:
-        spelt = "were spelt with the language's letters (no punctuation, digits or dots)"
+        letters = "consisted of letters (no punctuation, digits or dots)"
+        script = "were not wholly in a foreign script"
         if self.keep_names:
-            return spelt
+            return f"{letters} and {script}"
         return (
-            f"{spelt} and were not recognisable as names (by a capital in at least "
+            f"{letters}, {script} and were not recognisable as names (by a capital in at least "
             f"{prose.percent(_CAPITALS_OF_A_NAME)} of their occurrences, where the language's "
             "spelling was known to give no other reason for it)"
         )

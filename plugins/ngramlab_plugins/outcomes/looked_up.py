@@ -7,7 +7,7 @@ from typing import ClassVar
 from pydantic import Field
 
 import ngramlab
-from ngramlab import did_you_mean
+from ngramlab import did_you_mean, prose
 from ngramlab.lazy import Floats, np, pa
 
 _LEXICON = "The name under `lexicons` of the lexicon that holds the values."
@@ -79,6 +79,12 @@ class Syllables(ngramlab.Outcome):
     lexicon: str | None = Field(
         default=None, description=f"{_LEXICON} Without one, syllables are counted from spelling."
     )
+
+    @property
+    def source(self) -> str:
+        if self.lexicon is None:
+            return "counted from the spelling, by rules for the language"
+        return f"taken from the lexicon {prose.quoted(self.lexicon)}"
 
     def describe(self) -> str:
         return "length in syllables"

@@ -350,3 +350,23 @@ def test_an_analysis_of_a_corpus_covers_its_groups(tmp_path):
     of_types = results.run.analyses[0].findings
     assert "The fits used all " in of_types.methods
     assert "left out" not in of_types.sections[0].text
+
+
+@pytest.mark.usefixtures("without_report")
+def test_wrap_up_is_warned_of_until_punctuation_is_a_control(tmp_path):
+    table = reading_times(tmp_path)
+    table["marked"] = 1.0 * ((table.item + table.position) % 5 == 0)
+    table.loc[table.marked == 1, "word"] += ".”"
+    table.to_csv(tmp_path / "times.tsv", sep="\t", index=False)
+
+    def run(*controls):
+        tokens = TABLE | {"label": "reading time"}
+        analysis = {"tokens": tokens, "controls": ["length", *controls], "lags": 1}
+        return ngramlab.run(spec(tmp_path, {"reading": analysis}))
+
+    analysed = table[table.marked == 1].dropna().groupby(["item", "position"]).ngroups
+    assert any(f"Punctuation ends {analysed} tokens" in text for text in run().warnings)
+    by_hand, built_in = run("marked"), run("punctuation")
+    assert built_in.tables["regressions"]["delta_ll"] == by_hand.tables["regressions"]["delta_ll"]
+    assert not any("wrap-up" in text for text in built_in.warnings)
+    assert "of reading time beyond length and final punctuation" in built_in.verdict

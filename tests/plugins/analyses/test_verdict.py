@@ -158,7 +158,7 @@ def test_word_order_is_judged_by_the_interval_of_the_difference(real, control, h
     )
     text = remarks([row(context=real), shuffled(control)], contrasts=[contrast])
     assert ("Word order helps" in text, "no clear sign" in text) == (helps, not helps)
-    assert ("Shuffled text even does better" in text) == (control > real + 0.01)
+    assert ("Shuffled text does better" in text) == (control > real + 0.01)
     assert f"{real:.3f} on real text and {control:.3f} on".replace("-", "−") in text
 
 

@@ -21,6 +21,7 @@ from ngramlab_plugins.analyses.correlation.rows import (
     Row,
     interval_level,
     largest,
+    negation_notes,
     variants,
     with_first_variant,
     withdrawal_reasons,
@@ -50,7 +51,7 @@ class MainRows:
     rows: Sequence[Row]
     #: Whether there are several corpora, each of which then has one line.
     by_corpus: bool
-    #: Sentences that say what was left out.
+    #: Sentences that say what was left out, and what was negated.
     note: str
 
     @classmethod
@@ -69,7 +70,7 @@ class MainRows:
             if (by_corpus or is_crowded) and len(kept) < len(shown):
                 shown = kept
                 left_out.append(f"Only the largest {what} is shown.")
-        return cls(shown, by_corpus, " ".join(left_out))
+        return cls(shown, by_corpus, " ".join([*left_out, *negation_notes(shown)]))
 
 
 def differences(name: str, main: MainRows) -> Iterator[Chart]:
@@ -164,7 +165,7 @@ def _ladder_caption(rows: Sequence[Row]) -> str:
         )
     if any(row.is_control for row in rows):
         caption += " Grey panels are controls on shuffled text, and get no border."
-    return caption
+    return " ".join([caption, *negation_notes(rows)])
 
 
 def curves(grids: Mapping[str, list[Specification]]) -> Iterator[Chart]:

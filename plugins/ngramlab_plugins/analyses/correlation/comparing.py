@@ -242,6 +242,11 @@ class Comparer:
             doubt = study.unchecked.get(sample.corpus)
         elif evidence == "cross-validated" and name not in sample.cross_validation:
             doubt = UNTESTED
+        falls = {
+            "predictor": model.falls,
+            "baseline": self._baseline != FREQUENCY and study.models[self._baseline].falls,
+            "outcome": study.outcomes[outcome].falls,
+        }
         labels: dict[str, Any] = {
             "experiment": study.experiment,
             "analysis": study.name,
@@ -255,6 +260,7 @@ class Comparer:
             "predictor": predictor,
             "baseline": self._baseline,
             "baseline_label": baseline,
+            "negated": ", ".join(role for role, is_negated in falls.items() if is_negated) or None,
             "evidence": evidence,
             "shuffled": model.evidence == "control",
             "doubt": doubt,

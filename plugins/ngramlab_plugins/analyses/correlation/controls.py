@@ -50,7 +50,8 @@ def shuffle_remarks(rows: Sequence[Row], contrasts: Sequence[Contrast]) -> list[
             f"text with the same settings as {named('control', controls)}."
         ]
     wins = [pair for pair in pairs if pair.low > 0 and pair.rho_real > 0]
-    example = max(wins or pairs, key=lambda pair: pair.words)
+    losses = [pair for pair in pairs if pair.high < 0]
+    example = max(wins or losses or pairs, key=lambda pair: pair.words)
     numbers = (
         f"For example, with {example.words:,} words the model {quoted(example.model)} has a "
         f"correlation of {decimal(example.rho_real)} on real text and "
@@ -59,9 +60,11 @@ def shuffle_remarks(rows: Sequence[Row], contrasts: Sequence[Contrast]) -> list[
     )
     if not wins:
         lead = "The control on shuffled text gives no clear sign that word order helps."
-        if losses := sum(pair.high < 0 for pair in pairs):
+        if losses:
             lead += (
-                f" Shuffled text even does better in {part_of(losses, len(pairs), 'comparison')}."
+                f" Shuffled text does better in {part_of(len(losses), len(pairs), 'comparison')}, "
+                "as it can where frequency wins: without word order, surprisal is close to "
+                "frequency."
             )
     else:
         share = part_of(len(wins), len(pairs), "comparison")

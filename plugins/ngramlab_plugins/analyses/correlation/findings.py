@@ -26,7 +26,13 @@ from ngramlab_plugins.analyses.correlation.between_corpora import MOST_CORPORA, 
 from ngramlab_plugins.analyses.correlation.comparing import Computed
 from ngramlab_plugins.analyses.correlation.controls import shuffle_remarks
 from ngramlab_plugins.analyses.correlation.robustness import robustness_remarks, specifications
-from ngramlab_plugins.analyses.correlation.rows import Row, as_table, variants, without_repeats
+from ngramlab_plugins.analyses.correlation.rows import (
+    Row,
+    as_table,
+    negation_notes,
+    variants,
+    without_repeats,
+)
 
 _MOST_PRINTED_PAIRS = 10
 #: Corpora count as equally large if the largest has at most so many times the smallest's tokens.
@@ -120,9 +126,10 @@ def _main_section(name: str, rows: Sequence[Row]) -> Section:
     return Section(
         "The difference",
         "Each comparison asks which of two predictors has the higher rank correlation with the "
-        f"outcome. It has a winner if the {level} interval of the difference excludes zero. A "
-        "plain correlation takes a predictor alone, and a partial one takes what it adds to the "
-        "other. Comparisons share their words and their text, so they are not independent votes.",
+        f"outcome. It has a winner if the {level} interval of the difference excludes zero, "
+        "and it passes the checks that the methods describe. A plain correlation takes a predictor "
+        "alone, and a partial one takes what it adds to the other. "
+        "Comparisons share their words and their text, so they are not independent votes.",
         list(charts.differences(name, main)),
         list(tables.main_tables(name, main)),
     )
@@ -145,6 +152,7 @@ def _sections(
         )
     if ladders := list(charts.ladders(rows, study.models)):
         text = "Both predictors are expected to correlate positively with the outcome."
+        text = " ".join([*negation_notes(rows), text])
         if baseline == FREQUENCY:
             text = f"Frequency enters as 1-gram surprisal, which is higher for rarer words. {text}"
         yield Section("The correlations", text, ladders)
@@ -238,16 +246,19 @@ def _methods_of_verdicts(study: ngramlab.Study, rows: Sequence[Row]) -> Iterator
         f"{rows[0].baseline_label}, unless both correlations were clearly negative, and did not "
         "correct for multiple comparisons."
     )
-    if any(row.evidence == "cross-validated" for row in rows):
+    if checked := [row.model for row in rows if row.evidence == "cross-validated"]:
+        if any(row.evidence in ("in-sample", "held-out") for row in rows):
+            yield "We based the answer on cross-validated values wherever there were any."
         text = (
-            "We based the answer on cross-validated values wherever there were any. Their verdict "
-            "stood only if the difference kept its sign with any one fold left out"
+            f"For {named('cross-validated model', checked)}, a verdict stood only if the "
+            "difference kept its sign with any one fold left out"
         )
         if rows[0].baseline == FREQUENCY:
             text += (
-                ". A verdict for frequency stood only if the model also lost to cross-validated "
-                "1-gram surprisal and, where the text itself was at hand and so small that noise "
-                "might explain the gap, to the same model on shuffled text"
+                ". Cross-validated values are noisier than frequency, so such a model counted as "
+                "losing only if it also lost to cross-validated 1-gram surprisal. If noise could "
+                "explain the gap and the corpus was a text, it had to lose to the same model on "
+                "shuffled text as well"
             )
         yield f"{text}."
     if controls := [row.model for row in rows if row.is_control]:

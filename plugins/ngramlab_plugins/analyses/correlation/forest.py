@@ -61,13 +61,13 @@ def draw(rows: Sequence[Row], by_corpus: bool) -> Figure:
     def panel_of(row: Row) -> str:
         return model_title(row) if by_corpus else f"{capitalized(row.kind)} correlations"
 
-    blocks = grouped(rows, lambda row: (row.analysis, row.outcome_label))
+    blocks = grouped(rows, lambda row: (row.analysis, row.outcome_title))
     has_analyses = len({analysis for analysis, _ in blocks}) > 1
     left = MARGIN + 0.12 + max(text_width(text) for row in rows for text in line_of(row))
     with house_style():
         sheet = Sheet()
         for (analysis, outcome), block in blocks.items():
-            sheet.heading(capitalized(outcome) + (f" ({analysis})" if has_analyses else ""))
+            sheet.heading(outcome + (f" ({analysis})" if has_analyses else ""))
             _draw_block(sheet, left, grouped(block, panel_of), line_of)
         return sheet.finish(legend(rows, shows_kinds=by_corpus), in_pairs=by_corpus)
 
@@ -104,10 +104,16 @@ def _draw_block(
             _draw_mark(axes, row, lines.index(line_of(row)) + nudge)
     sheet.depth += step * len(lines) + 0.24
     baselines = listed(distinct(row.baseline_label for row in rows), "or")
-    for text in wrapped(f"Spearman’s ρ of the model minus that of {baselines}", sheet.width - left):
+    label = f"Spearman’s ρ of {_predictor_name(rows)} minus that of {baselines}"
+    for text in wrapped(label, sheet.width - left):
         sheet.text((left + sheet.width) / 2, sheet.depth, text, ha="center", va="top")
         sheet.depth += LINE
     sheet.depth += 0.1
+
+
+def _predictor_name(rows: Sequence[Row]) -> str:
+    predictors = distinct(row.predictor for row in rows)
+    return predictors[0] if len(predictors) == 1 else "the model"
 
 
 def _draw_mark(axes: Axes, row: Row, y: float) -> None:
@@ -128,14 +134,12 @@ def legend(rows: Sequence[Row], *, shows_kinds: bool = False) -> list[Line2D]:
         fill, edge = colours
         return Line2D([], [], label=label, marker=marker, mfc=fill, mec=edge, ms=5, ls="none")
 
-    predictors = distinct(row.predictor for row in rows)
     baselines = distinct(row.baseline_label for row in rows)
-    predictor = predictors[0] if len(predictors) == 1 else "the model"
     baseline = baselines[0] if len(baselines) == 1 else "the baseline"
     handles = [
         entry(shortened(f"Favours {baseline}", 48), "s", _COLOURS["frequency"]),
         entry("Undecided", "s", _COLOURS["undecided"]),
-        entry(shortened(f"Favours {predictor}", 48), "s", _COLOURS["context"]),
+        entry(shortened(f"Favours {_predictor_name(rows)}", 48), "s", _COLOURS["context"]),
     ]
     if any(row.is_withdrawn for row in rows):
         handles.insert(2, entry("Failed a check", "s", _WITHDRAWN))

@@ -49,7 +49,7 @@ def draw(rows: list[Row]) -> Figure:
     has_sizes = len({row.size for row in rows}) > 1
     blocks = {
         outcome: grouped(block, lambda row: (row.size if has_sizes else "", row.model))
-        for outcome, block in grouped(rows, lambda row: row.outcome_label).items()
+        for outcome, block in grouped(rows, lambda row: row.outcome_title).items()
     }
     steps = max(len({r.words for r in panel}) for b in blocks.values() for panel in b.values())
     step_width = max(0.4, text_width(f"{max(row.words for row in rows):,}", 6.5) + 0.05)
@@ -57,10 +57,11 @@ def draw(rows: list[Row]) -> Figure:
     most = figures.columns_that_fit(panel_width)
     layouts = {name: _arranged(list(block), most) for name, block in blocks.items()}
     mixed_weightings = len({row.weighting for row in rows} - {None}) > 1
+    mixed_predictors = len({row.predictor for row in rows}) > 1
     with house_style():
         sheet = figures.sheet_for(max(columns for _, columns in layouts.values()), panel_width)
         for outcome, block in blocks.items():
-            sheet.heading(capitalized(outcome))
+            sheet.heading(outcome)
             order, columns = layouts[outcome]
             own = [row for panel in block.values() for row in panel]
             covered = any(math.isfinite(row.coverage) for row in own)
@@ -69,7 +70,10 @@ def draw(rows: list[Row]) -> Figure:
             tick_lines = 1 + int(covered) + int(undefined)
             panels = figures.add_panels(
                 sheet,
-                [_title(key[0], block[key][0], mixed_weightings) for key in order],
+                [
+                    _title(key[0], block[key][0], mixed_weightings, mixed_predictors)
+                    for key in order
+                ],
                 columns=columns,
                 limits=figures.padded([0.0, *_extent(own)]),
                 x_label=f"Most frequent words{f' ({_coverage_label(own)})' if covered else ''}",
@@ -100,9 +104,10 @@ def _arranged(keys: list[tuple[str, str]], most: int) -> tuple[list[tuple[str, s
     return keys, figures.balanced(len(keys), most)
 
 
-def _title(size: str, row: Row, name_weighting: bool) -> list[str]:
+def _title(size: str, row: Row, name_weighting: bool, name_predictor: bool) -> list[str]:
     weighting = f"{row.weighting} weighting" if name_weighting and row.weighting else ""
-    parts = (size, model_title(row), weighting)
+    predictor = row.predictor if name_predictor and row.model not in row.predictor else ""
+    parts = (size, model_title(row), predictor, weighting)
     return [part for part in parts if part]
 
 
@@ -194,6 +199,6 @@ def _legend(rows: list[Row]) -> list[Artist]:
         handles.append(entry(f"{level} interval", "|", color=INK, markersize=8))
     if any(row.verdict == "undefined" for row in rows):
         handles.append(entry("Undefined (below the axis)", "x", color=INK))
-    if len(weightings := distinct(row.weighting for row in rows if row.weighting)) == 1:
+    if len(weightings := distinct(row.weighting for row in rows)) == 1 and weightings[0]:
         handles.append(entry(f"Weighting: {weightings[0]}", ""))
     return handles

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_type_hints
 import pyarrow as pa
 
 import ngramlab
-from ngramlab.prose import distinct, grouped, level_name, listed, quoted, some_names
+from ngramlab.prose import capitalized, distinct, grouped, level_name, listed, quoted, some_names
 from ngramlab.stats.comparison import Comparison
 
 #: Why a verdict that the interval gave was withdrawn.
@@ -46,6 +46,7 @@ class Row(Comparison):
     predictor: str
     baseline_label: str = ngramlab.FREQUENCY
     outcome_label: str
+    negated: str | None = None  # which of those three were negated, as in "predictor, outcome"
     # The settings of an n-gram model.
     order: int | None = None
     smoothing: str | None = None
@@ -66,6 +67,16 @@ class Row(Comparison):
     def has_named_parent(self) -> bool:
         """Whether it is a group of one of `corpora`, and not of a spec's only, nameless corpus."""
         return bool(self.group) and self.corpus != self.group
+
+    def is_negated(self, role: Literal["predictor", "baseline", "outcome"]) -> bool:
+        return role in (self.negated or "")
+
+    @property
+    def outcome_title(self) -> str:
+        """The outcome as a figure's heading."""
+        return capitalized(self.outcome_label) + (
+            " (negated)" if self.is_negated("outcome") else ""
+        )
 
     @property
     def is_control(self) -> bool:
@@ -101,7 +112,7 @@ COLUMNS = """
     difference low high verdict rho_unigram_low rho_unigram_high rho_context_low rho_context_high
     weighting partial level order shuffled held_out min_count note corpus tokens baseline predictor
     smoothing direction cross_validated evidence doubt favours baseline_label outcome_label
-    parent group_by group range_start range_end
+    parent group_by group range_start range_end negated
 """.split()  # noqa: SIM905
 
 
@@ -221,5 +232,19 @@ def with_first_variant(rows: Sequence[Row]) -> list[Row]:
 
 
 def model_title(row: Row) -> str:
-    """Name a row's model, and say if it is a control."""
-    return f"{row.model} (control)" if row.is_control else row.model
+    """Name a row's model, and say if it is a control or was negated."""
+    if row.is_control:
+        return f"{row.model} (control)"
+    return f"{row.model} (negated)" if row.is_negated("predictor") else row.model
+
+
+def negation_notes(rows: Sequence[Row]) -> list[str]:
+    """Say which variables were negated, so that nobody publishes a correlation's wrong sign."""
+    negated = distinct(
+        [
+            *(row.outcome_label for row in rows if row.is_negated("outcome")),
+            *(row.predictor for row in rows if row.is_negated("predictor")),
+            *(row.baseline_label for row in rows if row.is_negated("baseline")),
+        ]
+    )
+    return [f"The values of {listed(negated)} are negated, to rise with rarity."] if negated else []

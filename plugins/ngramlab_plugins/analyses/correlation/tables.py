@@ -24,6 +24,7 @@ from ngramlab_plugins.analyses.correlation.rows import (
     Row,
     coverage_bases,
     interval_level,
+    negation_notes,
     variants,
     with_first_variant,
     withdrawal_reasons,
@@ -128,7 +129,7 @@ def full_table(subject: str, rows: Sequence[Row]) -> TextTable:
     columns += _result_columns(rows)
     if has_remarks:
         columns.append(("Note", "text"))
-    notes = _coverage_note(rows)
+    notes = [*negation_notes(rows), *_coverage_note(rows)]
     if len(rows) > MOST_ROWS:
         notes.append(f"Showing {MOST_ROWS:,} of {len(rows):,} rows: correlations.tsv has them all.")
     return TextTable(capitalized(subject), columns, lines, " ".join(notes))
@@ -168,7 +169,7 @@ def brief_table(subject: str, every: Sequence[Row]) -> TextTable:
         notes.append(f"Verdicts are from {level} intervals of the difference.")
     if used := variants(rows):
         notes.append(f"Partial: {used[0]}.")
-    notes += _coverage_note(rows)
+    notes += [*negation_notes(rows), *_coverage_note(rows)]
     if unseen := len(every) - sum(map(len, samples)):
         notes.append(f"Not shown: {unseen:,} of {len(every):,} rows.")
     return TextTable(capitalized(subject), columns, lines, " ".join(notes))

@@ -15,6 +15,7 @@ import ngramlab
 from ngramlab import prose
 from ngramlab_plugins.analyses.regression.settings import (
     LENGTH,
+    PUNCTUATION,
     Control,
     TableColumn,
     Tokens,
@@ -45,8 +46,9 @@ class Regression(ngramlab.Analysis):
     controls: tuple[Control, ...] | None = Field(
         default=None,
         max_length=MAX_LISTED,
-        description="The variables to control for: `frequency`, `length`, models, outcomes, or "
-        "columns of the `tokens` table. Default: frequency, and with `tokens` length too.",
+        description="The variables to control for: `frequency`, `length`, models, outcomes and, "
+        "with `tokens`, `punctuation` and columns of the table. Default: frequency, and with "
+        "`tokens` length too.",
     )
     log: bool = Field(default=False, description="Predict the outcome's natural logarithm.")
     together: bool = Field(
@@ -131,6 +133,7 @@ class Regression(ngramlab.Analysis):
         for name in self.all_controls:
             is_outcome = self.takes_words and outcome_of(name)
             is_built_in = name in (LENGTH, ngramlab.FREQUENCY) or is_outcome
+            is_built_in = is_built_in or (name == PUNCTUATION and not self.takes_words)
             if isinstance(name, str) and is_built_in and name in models:
                 cause = f"the control `{name}` has a meaning of its own, but is a model's name too"
                 raise ngramlab.InputError(cause, fix="rename the model.")

@@ -156,7 +156,10 @@ def methods(fits: Sequence[Fit], study: ngramlab.Study, *, together: bool) -> st
     ]
     if first.lags:
         earlier = f"{first.lags} positions" if first.lags > 1 else "position"
-        sentences.append(f"Controls and predictors also entered for the {earlier} before.")
+        sentences.append(
+            f"To allow for spillover, controls and predictors also entered for the {earlier} "
+            "before, so an item’s first words have no complete row."
+        )
     main = [fit for fit in fits if fit.place.is_main] or fits
     used = f"{prose.span(fit.rows for fit in main)} {noun}s"
     if any(fit.left_out for fit in main):
@@ -171,9 +174,11 @@ def methods(fits: Sequence[Fit], study: ngramlab.Study, *, together: bool) -> st
         f"A gain (ΔLL) is the mean rise in a held-out {noun}’s Gaussian log density, over {FOLDS} "
         f"folds {folds}."
     )
+    in_items = [fit.clusters for fit in fits if fit.cluster_kind == "items"]
+    items = prose.span(in_items) if in_items else "the"
     bases = {
         "rows": f"the {noun}s’ gains, and standard errors are HC3",
-        "items": "the items’ summed gains, and standard errors are clustered by item",
+        "items": f"the summed gains of {items} items, and standard errors are clustered by item",
         "blocks": f"the summed gains of {BLOCKS} blocks of consecutive {noun}s, and standard "
         "errors are clustered by block",
     }

@@ -157,7 +157,7 @@ def bins(fits: Sequence[Fit]) -> Figure:
                 columns=columns,
                 limits=figures.padded(ends),
                 x_label="Mean surprisal in the bin" + (" (bits)" if in_bits else ""),
-                y_label=f"Mean {figures.shortened(fit.outcome, 20)}{unit}",
+                y_label=f"Mean {figures.shortened(fit.outcome_label, 24)}{unit}",
             )
             for axes, curve in zip(panels, fit.curves, strict=True):
                 axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

@@ -86,21 +86,29 @@ def _sections(
     def chart(kind: str, caption: str) -> ngramlab.Chart:
         return ngramlab.Chart(f"{kind}-{study.name}", caption, partial(_draw, kind, main, level))
 
-    gains = replace(tables.gains(main, level), export=f"gains-{study.name}")
+    gains = tables.gains(main, level)
+    note = f"ΔLL is in nats per {noun}. {_terms(main[0])} {gains.note}".strip()
+    gains = replace(gains, note=note, export=f"gains-{study.name}")
     between_models = tables.differences(main, level)
-    differences = [between_models] if between_models.rows else []
+    exported = replace(between_models, export=f"differences-{study.name}")
+    differences = [exported] if between_models.rows else []
     left_out = [own.left_out for own in main]
     lacking = f" Of the {noun}s, {prose.span(left_out)} lacked a value and were left out."
+    if main[0].lags:
+        lacking += " Among them are each item’s first words, which have no words before them."
     yield ngramlab.Section(
         "What the predictors add",
-        f"A gain (ΔLL) is how much likelier a held-out {noun}’s outcome becomes, in nats, once the "
-        f"predictor joins the controls.{lacking if any(left_out) else ''}",
-        [chart("gains", f"Each predictor’s gain over the controls. {lines}")],
+        f"A gain (ΔLL) is the rise in the log-likelihood of a held-out {noun}’s outcome, in nats, "
+        f"once the predictor joins the controls.{lacking if any(left_out) else ''}",
+        [chart("gains", f"Each predictor’s gain over the controls. {_terms(main[0])} {lines}")],
         [gains, *(differences if is_few else ())],
     )
     charts = []
     if is_few and any(sum(math.isfinite(g.perplexity) for g in own.gains) > 1 for own in main):
-        caption = f"Gain against each model’s perplexity per word, on the analysed {noun}s. {lines}"
+        caption = (
+            f"Gain against each model’s perplexity per word, on the analysed {noun}s. {lines} "
+            "Perplexities are comparable only as far as the models know the same words."
+        )
         charts.append(chart("perplexity", caption))
     if is_few and any(own.curves for own in main):
         caption = (
@@ -114,11 +122,10 @@ def _sections(
         "The change in the outcome for one standard deviation of each "
         f"{'term' if is_few else 'predictor'}, in the outcome’s standard deviations. {lines}"
     )
-    in_bits = "frequency" in main[0].controls
+    in_bits = "Frequency enters as bits, which are higher for rarer words."
+    in_bits = in_bits if "frequency" in main[0].controls else ""
     yield ngramlab.Section(
-        "Coefficients",
-        "Frequency enters as bits, which are higher for rarer words." if in_bits else "",
-        [chart("coefficients", caption)],
+        "Coefficients", charts=[chart("coefficients", f"{caption} {in_bits}".strip())]
     )
     if with_residuals := [own for own in main if own.residuals]:
         title = tables.titles(main)
@@ -129,12 +136,23 @@ def _sections(
             tables=[tables.residuals(own, title(own)) for own in with_residuals],
             is_detail=not is_few,
         )
-    details = [replace(tables.coefficients(main, level), export=f"coefficients-{study.name}")]
+    coefficients = tables.coefficients(main, level)
+    note = f"{coefficients.note} {in_bits}".strip()
+    details = [replace(coefficients, note=note, export=f"coefficients-{study.name}")]
     if not is_few:
         details += differences
     if len(fits) > len(main):
         details.append(tables.gains(fits, level))
     yield ngramlab.Section("The regressions in full", tables=details, is_detail=True)
+
+
+def _terms(fit: Fit) -> str:
+    """Say what a gain is beyond, for a table or figure that is used apart from the report."""
+    controls = prose.listed(fit.controls.values()) if fit.controls else ""
+    text = f"The baseline has {controls or 'the mean alone'}."
+    if fit.lags:
+        text += f" Each term also enters for the {prose.counted(fit.lags, 'position')} before."
+    return text
 
 
 def _draw(kind: str, fits: Sequence[Fit], level: float) -> Figure:

@@ -12,6 +12,8 @@ from ngramlab.io.tables import TableFormat
 
 #: The control that is the word's number of characters.
 LENGTH = "length"
+#: The control of tokens that is 1 if they end in punctuation, and otherwise 0.
+PUNCTUATION = "punctuation"
 
 
 def _as_list(given: Any) -> Any:
@@ -35,6 +37,12 @@ class TokenTable(TableFormat):
     outcome: _Columns = Field(
         min_length=1, description="The column to predict, or one for each column of `text`."
     )
+    label: str | None = Field(
+        default=None,
+        description="What sentences and figures call the outcome, such as `reading time`. "
+        "Default: the name of its column.",
+    )
+    unit: str = Field(default="", description="The outcome's unit, such as `ms`.")
     by: _Columns = Field(
         default=(), description="The columns that identify an item, such as a sentence or a story."
     )

@@ -202,7 +202,7 @@ def coefficients(fits: Sequence[Fit], level: float) -> ngramlab.TextTable:
             rows.append([*names, *numbers, interval, standardized])
         return rows
 
-    numbers = ["Estimate", "Error", f"{prose.level_name(level)} interval", "Standardised"]
+    numbers = ["Estimate", "SE", f"{prose.level_name(level)} interval", "Standardised"]
     columns: list[tuple[str, ngramlab.Style]] = [("Model", "text")] if has_models else []
     columns += [("Term", "text"), *((name, "number") for name in numbers)]
     return _table(fits, "Coefficients", columns, rows_of)

@@ -20,7 +20,13 @@ from ngramlab_plugins.analyses.regression import Regression
 from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable
 from ngramlab_plugins.analyses.regression.row_checks import refuse_dependent_rows, repeated_items
 from ngramlab_plugins.analyses.regression.saved_tokens import saved_tokens
-from ngramlab_plugins.analyses.regression.settings import LENGTH, Control, TableColumn, TokenTable
+from ngramlab_plugins.analyses.regression.settings import (
+    LENGTH,
+    PUNCTUATION,
+    Control,
+    TableColumn,
+    TokenTable,
+)
 from ngramlab_plugins.analyses.regression.token_sources import (
     TokenSource,
     source_of_table,
@@ -28,6 +34,7 @@ from ngramlab_plugins.analyses.regression.token_sources import (
 
 #: Where a control's values come from. Length, frequency and outcomes are measured on the `text`.
 _Origin = Literal["text", "model", "column"]
+_BUILT_IN = (LENGTH, FREQUENCY, PUNCTUATION)
 #: If the corpus lacks more than this share of the words, it hardly suits the texts.
 _MANY_UNKNOWN = 0.2
 #: If more than this share of the rows have several words, the results call the rows regions.
@@ -43,13 +50,13 @@ def _origin(control: Control, table: Table, models: Collection[str]) -> _Origin:
         return "column"
     if not isinstance(control, str):
         return "text"
-    is_built_in, is_column = control in (LENGTH, FREQUENCY), table.find([control]) is not None
+    is_built_in, is_column = control in _BUILT_IN, table.find([control]) is not None
     if is_column and control in models:
         cause = f"the control `{control}` is both a model and a column"
         fix = f"write {{column: {control}}} for the column, or rename the model."
         raise InputError(cause, file=table.file, fix=fix)
     if not (is_built_in or is_column or control in models):
-        known = [LENGTH, FREQUENCY, *models, *filter(None, table.names)]
+        known = [*_BUILT_IN, *models, *filter(None, table.names)]
         cause = f"the control `{control}` is neither a model nor a column"
         raise InputError(cause, file=table.file, fix=ngramlab.did_you_mean(control, known))
     if is_built_in:
@@ -167,11 +174,16 @@ def _scored(
     methods = [source.methods, *(_describe(study.models[name]) for name in used)]
     methods += _conventions(analysis, has_models=bool(used), has_phrases=bool(is_phrase.any()))
     noun = "region" if has_regions else "token"
+    if isinstance(analysis.tokens, TokenTable) and place.is_main:
+        warnings += _wrap_up(analysis, dataset, source.regions.texts.take(order), noun)
     if FREQUENCY in analysis.all_controls or any(study.models[name].ngram for name in used):
         is_unknown = scorer.unknown_tokens(source.regions) > 0
         lacking = _lacking(source.regions, is_unknown, noun)
         if is_unknown.any() and len(study.scorers) == 1:
-            methods.append(f"The corpus {lacking}; its models scored these as the unknown word.")
+            methods.append(
+                f"The corpus {lacking}; its frequencies and n-gram models took these for the "
+                "unknown word."
+            )
         if is_unknown.sum() > _MANY_UNKNOWN * np.nansum(words_in_row) and place.is_main:
             examples = source.regions.texts.filter(is_unknown).unique()[:3].to_pylist()
             warnings.append(
@@ -197,6 +209,8 @@ def _conventions(analysis: Regression, *, has_models: bool, has_phrases: bool) -
         yield "Length was the word’s characters, without the punctuation around it."
     if FREQUENCY in analysis.all_controls:
         yield "Frequency was the bare word’s smoothed unigram surprisal in the corpus."
+    if PUNCTUATION in analysis.all_controls:
+        yield "Final punctuation was 1 for a word that ended in a mark, and otherwise 0."
     if has_phrases:
         yield "A region of several words had the sums of their values."
 
@@ -213,6 +227,9 @@ def _of_text(
     if control == FREQUENCY:
         bits = scorer.frequency_bits(regions)
         return Variable(name=FREQUENCY, label=FREQUENCY, unit="bits", columns=[bits])
+    if control == PUNCTUATION:
+        values = np.asarray(_ends_in_punctuation(regions.texts), np.float64)
+        return Variable(name=PUNCTUATION, label="final punctuation", columns=[values])
     bare, text = BareWords.of(texts.dictionary), np.asarray(texts.indices)
     if isinstance(control, ngramlab.Outcome):
         values = bare.summed(scorer.measure(control, bare.words))[text]
@@ -220,6 +237,22 @@ def _of_text(
         return Variable(name=name, label=label, unit=unit, columns=[values])
     values = np.asarray(bare.lengths(), np.float64)[text]
     return Variable(name=LENGTH, label=LENGTH, unit="characters", columns=[values])
+
+
+def _ends_in_punctuation(texts: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(texts, r"\pP[\s\pZ]*$").cast(pa.float64())
+
+
+def _wrap_up(analysis: Regression, dataset: Dataset, texts: pa.Array, noun: str) -> Iterator[str]:
+    """Warn if surprisal can stand in for the slowing of readers at the end of a clause."""
+    marked = np.asarray(_ends_in_punctuation(texts)) == 1
+    analysed = int(np.count_nonzero(marked & np.isfinite(dataset.outcome.columns[0])))
+    if analysed and PUNCTUATION not in analysis.all_controls:
+        yield (
+            f"Punctuation ends {prose.counted(analysed, noun)}. It adds to their surprisal, and "
+            "readers slow down there, so a part of a gain may be such wrap-up. Unless a control "
+            "marks them already, add `punctuation` to the `controls`."
+        )
 
 
 def _of_column(source: TokenSource, column: str) -> Variable:
@@ -247,10 +280,17 @@ def _describe(model: ngramlab.ModelInfo) -> str:
 
 
 def _outcome(analysis: Regression, source: TokenSource) -> Variable:
-    fix = Advice("leave such cells empty, or do without {}.", Setting("log"))
+    outcome, fix = (
+        source.outcome,
+        Advice("leave such cells empty, or do without {}.", Setting("log")),
+    )
+    if isinstance(tokens := analysis.tokens, TokenTable):
+        label = prose.printable(tokens.label or "")
+        unit = prose.printable(tokens.unit)
+        outcome = replace(outcome, label=label or outcome.label, unit=unit or outcome.unit)
     if analysis.log:
-        return source.outcome.logged(lambda row, cause: source.regions.error(row, cause, fix))
-    return source.outcome
+        return outcome.logged(lambda row, cause: source.regions.error(row, cause, fix))
+    return outcome
 
 
 def _dataset(
