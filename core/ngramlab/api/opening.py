@@ -119,7 +119,8 @@ def open_corpus(
             )
         inputs.check(models)
         if output is not None and kind:  # The files found may be links, or a reader's own choice.
-            check_output(output, kind, [inputs.files, inputs.reader])
+            replaceable = inputs.files if Path(output).exists() else []
+            check_output(output, kind, [replaceable, inputs.reader])
 
         from ngramlab.engine.engine import Engine
 

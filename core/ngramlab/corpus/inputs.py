@@ -165,8 +165,10 @@ def _files(spec: CorpusSpec, candidates: list[Source], found: list[Source]) -> I
             reader = reader.for_lemmas(sources)
         reader = reader.settle(sources)
         warnings = list(reader.warnings())
-    taken = {*sources, *find_sources(set(paths_in(reader)))}
-    unread = [source for source in found if source not in taken]
+    unread = []
+    if sources != found:
+        taken = {*sources, *find_sources(set(paths_in(reader)))}
+        unread = [source for source in found if source not in taken]
     # Only a few are named, so those that look like the corpus's own files come first.
     endings = {Path(source.name).suffix for source in sources} if unread else set()
     unread.sort(key=lambda source: Path(source.name).suffix not in endings)

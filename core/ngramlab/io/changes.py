@@ -81,7 +81,7 @@ def _compare(seen: dict[str, State]) -> None:
 
 
 def _absolute(file: Path) -> str:
-    return os.path.join(os.getcwd(), file)  # noqa: PTH109, PTH118
+    return str(file) if file.root else str(file.absolute())
 
 
 def _state(status: os.stat_result) -> State:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass
 from fnmatch import fnmatch
+from functools import cached_property
 from glob import escape, glob
 from pathlib import Path
 
@@ -37,7 +38,7 @@ class Source:
     def __str__(self) -> str:
         return f"{self.path}/{self.member}" if self.member else str(self.path)
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The file's own name in lower case, less any compression suffix."""
         return _unpacked((self.member or self.path.name).rpartition("/")[2].lower())
@@ -176,15 +177,18 @@ def identity(path: Path, status: os.stat_result | None = None) -> object:
 
 def hidden_beside(sources: Sequence[Source]) -> list[Path]:
     """Return the files that were skipped for their leading dot, yet end as those beside them."""
-    found = [source.path for source in sources if not source.named]
-    endings, read = tuple({file.suffix for file in found} - {""}), {s.path for s in sources}
-    return [
-        folder / name
-        for folder in dict.fromkeys(file.parent for file in found)
-        for name in sorted(os.listdir(folder))  # noqa: PTH208
-        if name[0] == "." and name[1] not in "_#" and name.endswith(endings)
-        if folder / name not in read
+    found = [str(source.path) for source in sources if not source.named]
+    hidden = [
+        Path(folder, name)
+        for folder in dict.fromkeys(os.path.dirname(file) or os.curdir for file in found)  # noqa: PTH120
+        for name in sorted(name for name in os.listdir(folder) if name[0] == ".")  # noqa: PTH208
+        if name[1] not in "_#"
     ]
+    if not hidden:
+        return []
+    endings = tuple({Path(file).suffix for file in found} - {""})
+    read = {source.path for source in sources}
+    return [file for file in hidden if file.name.endswith(endings) and file not in read]
 
 
 def _split_glob(pattern: Path) -> tuple[Path, tuple[str, ...]]:

@@ -18,11 +18,7 @@ from ngramlab.stats.ranks import LANES
 _BLOCK_BITS = 10
 #: The rows of so many words stay in the processor's cache while they are picked.
 _BLOCK_WORDS = 1 << _BLOCK_BITS
-#: So many lanes of a block are filled together, as the bytes of one 64-bit integer for each word.
-_TILE_LANES = 8
 _PICKS_PER_DRAW = 64 // _BLOCK_BITS
-#: Which of the random bits pick a word. Any would do, but others would give a seed other intervals.
-_FIRST_BIT = np.uint64(6)
 #: Enough for 10,000 resamples of the usual 5,000 words. Together they take 64 MB at most.
 _KEPT_BATCHES, _MOST_KEPT_WORDS = 160, 6250
 
@@ -42,8 +38,8 @@ def draw_batch(words: int, seed: int, batch: int) -> Ints:
     states = np.random.PCG64([seed, batch]).random_raw(LANES)
     picks = _picks_by_block(sizes, states)
     # A byte is enough: the chance that a word is drawn 256 times is below 1e-500.
-    draws = np.empty((words, LANES), np.uint8)
-    _pick_words(sizes, picks, states, draws.view(np.uint64))
+    draws = np.zeros((words, LANES), np.uint8)
+    _pick_words(sizes, picks, states, draws)
     return draws
 
 
@@ -115,38 +111,20 @@ def _picks_by_block(sizes: Ints, states: Ints) -> Ints:
 
 @kernel
 def _pick_words(sizes: Ints, picks: Ints, states: Ints, draws: Ints) -> None:
-    """Count ``picks[lane, block]`` uniform picks into each block of each lane of ``draws``.
-
-    An element of ``draws`` has the bytes of eight lanes. Such a column of one block, a tile, is
-    filled apart from the rest, because it fits in the processor's fastest cache.
-    """
-    tile = np.empty(_BLOCK_WORDS, np.uint64)
-    tile_bytes, first = tile.view(np.uint8), 0
+    """Add ``picks[lane, block]`` uniform picks to each block of each column of ``draws``."""
+    flat, lanes = draws.reshape(-1), draws.shape[1]
+    first = 0
     for block in range(len(sizes)):
-        mask = np.uint64(sizes[block] - 1)
-        for column in range(draws.shape[1]):
-            tile[:] = 0
-            for byte in range(_TILE_LANES):
-                lane = column * _TILE_LANES + byte
-                states[lane] = _pick(picks[lane, block], states[lane], mask, tile_bytes[byte:])
-            for word in range(sizes[block]):
-                draws[np.uint64(first + word), column] = tile[word]
+        mask = np.uint64((sizes[block] - 1) * lanes)  # Leaves the flat offset of a row.
+        for lane in range(lanes):
+            column, state = flat[first * lanes + lane :], states[lane]
+            for _ in range(picks[lane, block] // _PICKS_PER_DRAW):
+                state, bits = _split_mix(state)
+                for _ in range(_PICKS_PER_DRAW):
+                    column[bits & mask] += 1
+                    bits = bits >> np.uint64(_BLOCK_BITS) | bits << np.uint64(64 - _BLOCK_BITS)
+            for _ in range(picks[lane, block] % _PICKS_PER_DRAW):
+                state, bits = _split_mix(state)
+                column[bits & mask] += 1
+            states[lane] = state
         first += sizes[block]
-
-
-@kernel
-def _pick(picks: int, state: Any, mask: Any, counts: Ints) -> Any:
-    """Count picks into one lane of a tile, and return the generator's state.
-
-    A pick is the word ``random bits & mask``.
-    """
-    step = np.uint64(_TILE_LANES)
-    for _ in range(picks // _PICKS_PER_DRAW):
-        state, bits = _split_mix(state)
-        for _ in range(_PICKS_PER_DRAW):
-            counts[(bits >> _FIRST_BIT & mask) * step] += 1
-            bits = bits >> np.uint64(_BLOCK_BITS) | bits << np.uint64(64 - _BLOCK_BITS)
-    for _ in range(picks % _PICKS_PER_DRAW):
-        state, bits = _split_mix(state)
-        counts[(bits >> _FIRST_BIT & mask) * step] += 1
-    return state
