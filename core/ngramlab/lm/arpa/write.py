@@ -9,7 +9,7 @@ and the product of the back-off weights of all its padded forms.
 
 import json
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -37,6 +37,8 @@ from ngramlab.sorting.merging import Partition, count_rows, merged, merged_to_fe
 from ngramlab.sorting.runs import Sorter, codec_for
 
 _KINDS = ("rows", "backoffs")
+#: Merging delivers batches in bursts, so each thread needs some in store.
+_BATCHES_AHEAD = 6
 _NO_BACKOFFS = np.empty(0, np.int64)
 
 
@@ -66,6 +68,8 @@ class _Section(NamedTuple):
     size: int
     #: A function for each batch, so that several threads can make them.
     batches: Iterable[Callable[[], _Batch]]
+    #: The files that they are made from.
+    files: Sequence[Path] = ()
 
 
 class _SectionRouter:
@@ -84,12 +88,14 @@ class _SectionRouter:
         codec = codec_for(table.rows * (self._order - 2), table.layout, table.budget)
         # Unpadded n-grams arrive sorted by context, so only the word is left to sort by.
         unsorted_columns = {"rows": 1, "backoffs": 0}
+        per_length = table.budget.merge_bytes // max(self._order - 2, 1)
         self.sorters = {
             (length, kind, padded): Sorter(
                 task_file(prefix, f"{length}-{kind}-{padded}"),
                 KeyLayout(length, table.layout.ids),
                 table.budget,
-                most_bytes=table.budget.merge_bytes // (4 * (self._order - 2)),
+                # Longer runs are merged faster, and only the unpadded rows make many that overlap.
+                most_bytes=per_length // (2 if kind == "rows" and not padded else 6),
                 unsorted_columns=None if padded else unsorted_columns[kind],
                 codec=codec,
             )
@@ -197,7 +203,7 @@ def _middle_section(job: Job, parts: list[_SectionFiles], layout: KeyLayout) -> 
         for rows in merged(runs, layout, Partition(0, layout.ids), 4 * step)
         for start in range(0, len(rows), step)
     )
-    return _Section(count_rows(runs[0]), batches)
+    return _Section(count_rows(runs[0]), batches, [*runs[0], *runs[1]])
 
 
 def _last_section(job: Job, parts: list[_SectionFiles]) -> _Section:
@@ -211,7 +217,7 @@ def _last_section(job: Job, parts: list[_SectionFiles]) -> _Section:
         return _Batch(contexts, context, word, cost.astype(np.int64), _NO_BACKOFFS)
 
     batches = [partial(batch, file, number) for file in files for number in range(len(file.note))]
-    return _Section(sum(sum(file.note) for file in files), batches)
+    return _Section(sum(sum(file.note) for file in files), batches, [f.path for f in files])
 
 
 def _heading(fitted: FittedModel, sections: list[_Section]) -> bytes:
@@ -246,7 +252,7 @@ def _print_section(
     with ThreadPoolExecutor(threads) as formatters, ThreadPoolExecutor(1) as writer:
         for make in section.batches:
             writing.append(writer.submit(write, formatters.submit(format_batch, make)))
-            if len(writing) > 2 * threads:
+            if len(writing) > _BATCHES_AHEAD * threads:
                 yield writing.popleft().result()
         yield from (written.result() for written in writing)
 
@@ -273,4 +279,6 @@ def write_arpa(
             file.write(printer.encoded(f"\n\\{length}-grams:\n".encode()))
             for lines in _print_section(section, printer, job.budget.sharing, file):
                 advance(lines)
+            for path in section.files:
+                job.trash.remove(path)
     file.write(printer.encoded(b"\n\\end\\\n"))
