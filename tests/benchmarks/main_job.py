@@ -8,7 +8,7 @@ import inputs
 import numpy as np
 import pyarrow.parquet as pq
 from tables import as_fast, as_long
-from timing import NGRAMLAB, SCRATCH, SHARED, in_turns
+from timing import NGRAMLAB, SCRATCH, SHARED, TABLE, in_turns
 
 NLTK_WORDS = """
 import collections, math, sys
@@ -72,14 +72,7 @@ def against_duckdb():
 
 
 def with_one_smoother():
-    common = [
-        NGRAMLAB,
-        "words",
-        inputs.german_text(),
-        *inputs.TOKENISED,
-        "-o",
-        SCRATCH / "a.parquet",
-    ]
+    common = [NGRAMLAB, "words", inputs.german_text(), *inputs.TOKENISED, "-o", TABLE]
     timed = in_turns(
         {
             "built in": [*common, "--smoothing=witten-bell"],
@@ -108,14 +101,7 @@ def against_nltk():
 def small_files():
     corpora = inputs.in_format("text", "100M", 1000), inputs.in_format("lines", "100M")
     commands = (
-        [
-            NGRAMLAB,
-            "words",
-            *as_flags(corpus),
-            "--tokenizer=whitespace",
-            "-o",
-            SCRATCH / "a.parquet",
-        ]
+        [NGRAMLAB, "words", *as_flags(corpus), "--tokenizer=whitespace", "-o", TABLE]
         for corpus in corpora
     )
     small, large = in_turns(dict(enumerate(commands))).values()

@@ -11,9 +11,9 @@ def on_generated(tokens, *flags):
 
 
 def long_text():
-    commands = {n: on_generated(n, "--memory=4GB") for n in (80_000_000, 2_000_000_000)}
+    commands = {n: on_generated(n, "--memory=4GB") for n in (80_000_000, 800_000_000)}
     short, long = in_turns(commands, repeats=1).values()
-    return as_long("2 billion tokens under `--memory 4GB`", long, "80 million", short)
+    return as_long("800 million tokens under `--memory 4GB`", long, "80 million", short)
 
 
 def dask_workers():

@@ -8,7 +8,7 @@ import inputs
 from main_job import as_flags
 from studies import run
 from tables import markdown
-from timing import NGRAMLAB, SCRATCH, SHARED, warm
+from timing import NGRAMLAB, SCRATCH, SHARED, TABLE, warm
 from toolkit import piped
 
 COMMAND, PYTHON, SPEC = "command", "Python", "spec"
@@ -19,9 +19,11 @@ import json, sys, ngramlab
 function, arguments, settings = json.loads(sys.argv[1])
 getattr(ngramlab, function)(*arguments, **settings)
 """
-TABLE, WHITESPACE = SCRATCH / "sweep.parquet", {"tokenizer": "whitespace"}
+WHITESPACE = {"tokenizer": "whitespace"}
 #: Formats with a file for each document, and about the tokens in a file of a real corpus.
 FILE_TOKENS = {"subtitles": 7000, "chat": 3000, "tagged": 2300, "bnc": 27_000}
+#: Formats in which 100 million tokens take gigabytes of disk.
+_WIDE_FORMATS = ("conllu", "vertical", "derekogram", "google-books", "srilm")
 SPEECH, LEMMAS = SHARED / "data/speech", SHARED / "data/annotated/de-lemmas.txt"
 LEXICONS = {
     "table": {"path": SPEECH / "ljspeech-word-durations.tsv"},
@@ -87,6 +89,8 @@ def study(spec):
 def readers(size):
     names = dict.fromkeys(["lines", *inputs.TEXT_WRITERS, *inputs.COUNT_WRITERS])
     for name in names:
+        if size == "100M" and name in _WIDE_FORMATS:
+            continue
         tokens = FILE_TOKENS.get(name)
         feature = f"`{name}`, in files of {tokens:,} tokens" if tokens else f"`{name}`"
         yield feature, words(inputs.in_format(name, size, tokens) | WHITESPACE)
@@ -178,7 +182,10 @@ def studies(size):
     tokens = {"text": "word", "by": "item", "position": "position", "outcome": "RT"}
     tokens["path"] = inputs.reading_times(size)
     of_tokens = {"type": "regression", "tokens": tokens, "lags": 2}
-    yield "A regression on reading times", with_(analysis=of_tokens, trigram={})
+    yield (
+        "A regression on reading times",
+        with_(analysis=of_tokens, trigram={"smoothing": "kneser-ney"}),
+    )
 
 
 def word_data(size):

@@ -12,6 +12,8 @@ from typing import NamedTuple
 NGRAMLAB = str(Path(sys.executable).with_name("ngramlab"))
 SHARED = Path(__file__).parents[3] / "shared"
 SCRATCH = Path(os.environ.get("BENCHMARK_DIR", Path.home() / "ngramlab-benchmarks"))
+#: Where a command may write a table that nobody reads. It is removed before each command.
+TABLE = SCRATCH / "table.parquet"
 
 
 class Timing(NamedTuple):
@@ -31,6 +33,7 @@ class Timing(NamedTuple):
 def once(command, cache=None):
     """Run a command with an empty cache, unless one is given, and with Python's byte code kept."""
     SCRATCH.mkdir(parents=True, exist_ok=True)
+    TABLE.unlink(missing_ok=True)
     arguments = [str(part) for part in (command() if callable(command) else command)]
     with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
         environment = os.environ | {"NGRAMLAB_CACHE_DIR": str(cache or folder)}

@@ -211,7 +211,10 @@ def _wanted(lists: pa.Array, labels: Array, wanted: Array, chosen: _Chosen) -> _
     document = np.minimum(np.searchsorted(wanted, labels), len(wanted) - 1)
     is_finished = chosen.is_cut_short[document] & (chosen.remaining[document] == 0)
     keep = (wanted[document] == labels) & ~is_finished
-    return _Parts(lists.filter(keep), document[keep])
+    # Arrow would copy the lists byte by byte, so runs of them are sliced out instead.
+    runs = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2)
+    kept = pa.concat_arrays([lists[:0], *(lists[start:stop] for start, stop in runs)])
+    return _Parts(kept, document[keep])
 
 
 def _blocks(parts: Iterable[_Parts], *, keep_whole: bool) -> Iterator[_Parts]:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ngramlab import progress, prose
 from ngramlab.corpus.passages import CONTEXT_ID, passages
@@ -58,7 +61,8 @@ def surprisal_sums(
             engine.runner.scratch(key, f"{model.label} in {corpus.label}", corpus.build) as job,
             progress.stage(prose.capitalized(model.label), total) as advance,
         ):
-            for number, (batch, ids) in enumerate(_with_ids(blocks, model.batch_tokens)):
+            in_batches = _with_ids(_read_ahead(blocks), model.batch_tokens)
+            for number, (batch, ids) in enumerate(in_batches):
                 file = job.step(f"batch-{number}", partial(_score, model, view, batch, ids))
                 saved = ArrayFile(job.folder / file)
                 for name, column in sums._asdict().items():
@@ -67,6 +71,20 @@ def surprisal_sums(
         return np.stack(sums)
 
     return SurprisalSums(*engine.remember(corpus, key, compute))
+
+
+def _read_ahead(blocks: Iterator[tuple[Passages, Array]]) -> Iterator[tuple[Passages, Array]]:
+    """Yield the blocks, while another thread reads and tokenises the next one."""
+    context = copy_context()  # It has the files that are being watched for changes.
+
+    def read_next() -> tuple[Passages, Array] | None:
+        return context.run(lambda: next(blocks, None))
+
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(read_next)
+        while (block := coming.result()) is not None:
+            coming = reader.submit(read_next)
+            yield block
 
 
 def batches(blocks: Iterable[Passages], tokens: int) -> Iterator[Passages]:
@@ -92,7 +110,8 @@ def _score(
     """Save the sums of one batch's words, and return the file's name."""
     is_drawn = ids != CONTEXT_ID
     bits = scored_by(model, batch, view)[is_drawn]
-    words, word = np.unique(ids[is_drawn], return_inverse=True)
+    coded = pc.dictionary_encode(ids[is_drawn])
+    words, word = np.asarray(coded.dictionary), np.asarray(coded.indices)
     is_missing = np.isnan(bits)
     columns = np.where(is_missing, 0, bits), ~is_missing, is_missing
     sums = SurprisalSums(*(np.bincount(word, column).astype(np.float64) for column in columns))
