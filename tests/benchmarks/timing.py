@@ -30,6 +30,16 @@ class Timing(NamedTuple):
         return f"{self.seconds:.3g} s{memory}"
 
 
+def _read_into_memory(arguments):
+    """Read the files and folders that a command names, which the system may have let go."""
+    for path in filter(os.path.exists, arguments):
+        if path.is_absolute() and path != SCRATCH:
+            for file in filter(Path.is_file, [path, *path.rglob("*")]):
+                with file.open("rb") as stream:
+                    while stream.read(1 << 18):
+                        pass
+
+
 def once(command, cache=None):
     """Run a command with an empty cache, unless one is given, and with Python's byte code kept."""
     SCRATCH.mkdir(parents=True, exist_ok=True)
@@ -41,6 +51,7 @@ def once(command, cache=None):
         log, usage = SCRATCH / "last.log", Path(folder, "usage")
         # A child inherits its parent's peak memory, so a small process has to start it.
         measured = ["/usr/bin/time", "-f", "%M", "-o", usage, *arguments]
+        _read_into_memory(map(Path, arguments[1:]))
         os.sync()  # Or this command would wait for what the one before has written.
         with log.open("wb") as output:
             start = time.perf_counter()
