@@ -202,6 +202,8 @@ def _binned(run: RunResult, analysis: AnalysisResult) -> Iterator[Chart]:
             "about equally many words, but words of equal value share a bin. Upright lines reach "
             "one standard error to either side."
         )
+        if any(run.models[own.model].falls for own in samples):
+            caption += " Unlike in the correlations, no predictor is negated here."
         yield Chart(
             f"binned-{analysis.name}", caption, partial(_draw_binned, run, analysis, samples)
         )

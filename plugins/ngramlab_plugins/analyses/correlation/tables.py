@@ -44,6 +44,8 @@ def _heading(row: Row, among: Sequence[Row], keys: Sequence[str] = ("corpus", "s
     kind = {"control": "a control on shuffled text", "direct": "", "weak": ""}
     evidence = kind.get(row.evidence, row.evidence)
     model = f"{row.model} ({evidence})" if evidence not in ("", row.model) else row.model
+    if row.is_negated("predictor"):
+        model += " (negated)"
     return ", ".join(distinct([*(getattr(row, key) for key in varied), model]))
 
 
