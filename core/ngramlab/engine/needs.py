@@ -18,7 +18,7 @@ from ngramlab.errors import InputError
 from ngramlab.estimation.levels import stores_top_level
 from ngramlab.estimation.weighting import needs_context_probability
 from ngramlab.io.sources import Piece, Source
-from ngramlab.io.streams import COMPRESSED
+from ngramlab.io.streams import HEAD, as_file
 from ngramlab.native.interning import Interner
 from ngramlab.plugin.ngram_settings import MAX_ORDER, NgramSettings
 from ngramlab.plugin.reader import Reader
@@ -31,6 +31,8 @@ from ngramlab.sorting.runs import codec_for
 
 #: Decompressors read a megabyte ahead, so each file must give several.
 _SAMPLE_BYTES, _SAMPLE_PLACES = 32 * MIB, 4
+#: Of a corpus of tiny files, no more than this many are opened.
+_MOST_FILES = 2000
 #: Distinct n-grams per token, by order, in 80 million tokens of German.
 _DISTINCT = (0, 0.01, 0.12, 0.45, 0.75, 0.9, *[0.95] * (MAX_ORDER - 5))
 #: In a corpus k times as large, those numbers are k ** _SATURATION times as small.
@@ -43,9 +45,10 @@ _TEMPORARY, _TEMPORARY_WORD = 7, 3
 _SENT, _VALUE = 15, 28
 #: Each fold's counts make those temporary files this many times as large.
 _CROSS_VALIDATED = 2
-#: No corpus needs more disk than this many times its files for each word of its n-grams, and less
-#: if none of the files is compressed. So most corpora are never sampled.
-_MOST_GROWTH, _MOST_GROWTH_UNPACKED = 35, 10
+#: No corpus needs more disk than this many times its files for each word of its n-grams, so most
+#: are never sampled. It allows for compression in any file: a name does not show it, and a format
+#: such as Parquet has its own, so only the reader can tell how much text a file holds.
+_MOST_GROWTH = 35
 
 
 @dataclass(frozen=True)
@@ -67,21 +70,31 @@ class _Watched(Source):
     """A file that tells how far it has been read, in bytes as stored."""
 
     opened: list[io.BufferedReader] = field(default_factory=list, compare=False)
+    #: For each open member of an archive, which cannot ``tell``, the bytes that it has given.
+    given: dict[io.BufferedReader, int] = field(default_factory=dict, compare=False)
 
     @contextmanager
     def stored(self) -> Iterator[io.BufferedReader]:
         with super().stored() as file:
             self.opened.append(file)
-            yield file
+            yield file if file.seekable() else as_file(self._counted(file))
+
+    def _counted(self, file: io.BufferedReader) -> Iterator[bytes]:
+        while chunk := file.read(HEAD):
+            self.given[file] = self.given.get(file, 0) + len(chunk)
+            yield chunk
 
     def position(self) -> int:
-        return sum(file.tell() for file in self.opened if not file.closed and file.seekable())
+        # A reader that has closed the file holds it in memory, and may be anywhere in it.
+        in_use = (file for file in self.opened if not file.closed)
+        return sum(file.tell() if file.seekable() else self.given.get(file, 0) for file in in_use)
 
 
 def _sample(inputs: Inputs, reader: Reader, segments: SegmentWriter) -> int:
     """Read from places all over the corpus, and return how many stored bytes that was."""
     places = min(
         len(inputs.sources),
+        _MOST_FILES,
         max(_SAMPLE_PLACES, _SAMPLE_BYTES * len(inputs.sources) // (inputs.bytes + 1)),
     )
     per_file, read = _SAMPLE_BYTES // places, 0
@@ -173,9 +186,7 @@ def check_disk(runner: JobRunner, inputs: Inputs, models: Sequence[NgramSettings
     """Refuse a corpus whose counts would clearly not fit in the cache's folder."""
     free = shutil.disk_usage(runner.cache.root).free
     models = models or [NgramSettings()]
-    is_packed = any(str(source).lower().endswith(COMPRESSED) for source in inputs.sources)
-    growth = _MOST_GROWTH if is_packed else _MOST_GROWTH_UNPACKED
-    if inputs.bytes * growth * max(model.order for model in models) > free and inputs.reader:
+    if inputs.bytes * _MOST_GROWTH * max(model.order for model in models) > free and inputs.reader:
         needed = estimate_needs(runner, inputs, models).disk
         # The projection is rough, and a run that does fill the disk can be resumed.
         if needed > 1.25 * free:
