@@ -211,10 +211,19 @@ def _wanted(lists: pa.Array, labels: Array, wanted: Array, chosen: _Chosen) -> _
     document = np.minimum(np.searchsorted(wanted, labels), len(wanted) - 1)
     is_finished = chosen.is_cut_short[document] & (chosen.remaining[document] == 0)
     keep = (wanted[document] == labels) & ~is_finished
-    # Arrow would copy the lists byte by byte, so runs of them are sliced out instead.
-    runs = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2)
-    kept = pa.concat_arrays([lists[:0], *(lists[start:stop] for start, stop in runs)])
-    return _Parts(kept, document[keep])
+    return _Parts(_filtered(lists, keep), document[keep])
+
+
+def _filtered(lists: pa.Array, keep: Array) -> pa.Array:
+    """Return ``lists.filter(keep)``.
+
+    Arrow would copy the lists value by value, but it filters a flat array a whole run at a time.
+    """
+    if keep.all():
+        return lists
+    lengths = np.diff(lists.offsets)
+    values = lists.flatten().filter(np.repeat(keep, lengths))
+    return pa.LargeListArray.from_arrays(np.append(0, np.cumsum(lengths[keep])), values)
 
 
 def _blocks(parts: Iterable[_Parts], *, keep_whole: bool) -> Iterator[_Parts]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -166,3 +167,15 @@ def test_other_words_at_the_second_reading_are_refused(tmp_path, text):
         corpus = replace(engine.read(CorpusSpec(paths=tmp_path / "a.txt")), sources=other.sources)
         with pytest.raises(InputError, match="a second time"):
             list(passages(corpus, other, 1, None, 1))
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"), [(st.integers(0, 255), pa.uint8()), (st.text("aä"), pa.large_string())]
+)
+@given(data=st.data())
+def test_parts_are_kept_as_a_list_comprehension_keeps_them(value, kind, data):
+    parts = data.draw(st.lists(st.tuples(st.lists(value, max_size=4), st.booleans())))
+    lists = pa.array([part for part, _ in parts], pa.large_list(kind))
+    kept = module._filtered(lists, np.array([keep for _, keep in parts], bool))
+    assert kept.type == lists.type
+    assert kept.to_pylist() == [part for part, keep in parts if keep]
