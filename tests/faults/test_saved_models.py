@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from ngramlab import END, START, InputError, load_model
-from ngramlab.lm import model as model_module
-from ngramlab.lm import model_file
+from ngramlab.lm import model_file, saving
 from support.exact_smoothing import WORKED
 from support.experiments import command
 from support.trained import trained
@@ -109,7 +108,7 @@ def test_no_model_file_is_replaced_while_it_is_mapped(tmp_path, monkeypatch, is_
     monkeypatch.setattr(Path, "replace", replace_as_windows_does)
     if is_large:
         monkeypatch.setattr(model_file, "_LARGEST_COPIED_BYTES", 0, raising=False)
-        monkeypatch.setattr(model_module, "_MAPPING_LOCKS_FILES", True, raising=False)
+        monkeypatch.setattr(saving, "_MAPPING_LOCKS_FILES", True)
     first = trained(WORKED, path := tmp_path / "m.model")
     (second := load_model(path)).save(path)
     third = load_model(path)

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import pickle
 import secrets
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from math import log10
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
-from weakref import WeakSet
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +20,7 @@ import pyarrow as pa
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
 from ngramlab.corpus.text_rules import TextRules, completed
 from ngramlab.errors import Advice, InputError, Setting
-from ngramlab.io.output import check_output, replacing
+from ngramlab.io.output import check_output
 from ngramlab.lazy import Array, Floats
 from ngramlab.lm import model_file
 from ngramlab.lm.cells import NOTHING
@@ -31,7 +29,14 @@ from ngramlab.lm.loading import load_tree
 from ngramlab.lm.mixture import Mixture
 from ngramlab.lm.one_sentence import SentenceScorer
 from ngramlab.lm.phrases import NO_HISTORY, Phrase, PhraseEncoder, Word
-from ngramlab.lm.saving import check_form, is_printed, scratch_folder, write_tree
+from ngramlab.lm.saving import (
+    check_form,
+    is_printed,
+    models_from_files,
+    replacing_model,
+    scratch_folder,
+    write_tree,
+)
 from ngramlab.lm.token_ids import Sequences, ids_of, tokenized, written_tokens
 from ngramlab.lm.tree import Header, Tree, surprisal
 from ngramlab.native.strings import as_strings
@@ -46,9 +51,6 @@ _FOREIGN_RULES = {"language": "generic", "tokenizer": "whitespace", "lowercase":
 _LOG10_PER_BIT = -log10(2)
 #: A sample without a limit of its own stops here, as a model may never draw END.
 _LONGEST_SAMPLE = 10_000
-#: Windows does not replace a file while it is mapped into memory.
-_MAPPING_LOCKS_FILES = os.name == "nt"
-_models_from_files: WeakSet[NgramModel] = WeakSet()
 
 
 class NgramModel:
@@ -78,7 +80,7 @@ class NgramModel:
         self.file = file and file.resolve()
         self._encoding, self._file_version = encoding, self.file and _file_version(self.file)
         if file:
-            _models_from_files.add(self)
+            models_from_files.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the file's path, so that processes share it. Without a file, pickle the arrays."""
@@ -380,18 +382,3 @@ def _from_arrays(
     form: str, header: Header, arrays: dict[str, Array], rules: dict[str, Any]
 ) -> NgramModel:
     return NgramModel(model_file.tree_of(form, header, arrays.__getitem__), rules)
-
-
-@contextmanager
-def replacing_model(path: Path) -> Iterator[Path]:
-    """Yield a path to write a model to, which then replaces ``path``.
-
-    Models that were opened from the earlier file go on working. Where a mapped file cannot be
-    replaced, they are first copied into memory.
-    """
-    with replacing(path) as draft:
-        yield draft
-        if _MAPPING_LOCKS_FILES:
-            for model in list(_models_from_files):
-                if model.file == path.resolve():
-                    model._copy_into_memory()

@@ -1,14 +1,19 @@
 """Writes a tree of any form as an exact model file, a compact one, or ARPA."""
 
+from __future__ import annotations
+
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from ngramlab.errors import Advice, InputError, Setting
-from ngramlab.io.output import STANDARD_OUTPUT
+from ngramlab.io.output import STANDARD_OUTPUT, replacing
 from ngramlab.io.streams import COMPRESSED
 from ngramlab.lm import model_file
 from ngramlab.lm.compact.tree import CompactTree
@@ -17,6 +22,14 @@ from ngramlab.lm.tree_builder import TreeBuilder
 from ngramlab.lm.walking import blocks
 from ngramlab.runtime.budget import Budget
 from ngramlab.runtime.cache import Cache
+
+if TYPE_CHECKING:
+    from ngramlab.lm.model import NgramModel
+
+#: Windows does not replace a file while it is mapped into memory.
+_MAPPING_LOCKS_FILES = os.name == "nt"
+#: The models in use that have a file, and so may have it mapped.
+models_from_files: WeakSet[NgramModel] = WeakSet()
 
 
 def is_printed(path: Path | None) -> bool:
@@ -47,6 +60,21 @@ def check_form(path: Path, compact: bool | None) -> str | None:
             fix=Advice("give an output that ends in .model, or leave out {}.", Setting("compact")),
         )
     return ending
+
+
+@contextmanager
+def replacing_model(path: Path) -> Iterator[Path]:
+    """Yield a path to write a model to, which then replaces ``path``.
+
+    Models that were opened from the earlier file go on working. Where a mapped file cannot be
+    replaced, they are first copied into memory.
+    """
+    with replacing(path) as draft:
+        yield draft
+        if _MAPPING_LOCKS_FILES:
+            for model in list(models_from_files):
+                if model.file == path.resolve():
+                    model._copy_into_memory()
 
 
 @contextmanager

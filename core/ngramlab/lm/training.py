@@ -14,8 +14,8 @@ from ngramlab.lm import model_file
 from ngramlab.lm.arpa.write import write_arpa
 from ngramlab.lm.estimates import FittedModel, write_model
 from ngramlab.lm.loading import load_tree
-from ngramlab.lm.model import NgramModel, replacing_model
-from ngramlab.lm.saving import arpa_ending, check_form, is_printed, write_tree
+from ngramlab.lm.model import NgramModel
+from ngramlab.lm.saving import arpa_ending, check_form, is_printed, replacing_model, write_tree
 from ngramlab.lm.size_limits import SizeLimits
 from ngramlab.lm.tree import Tree
 from ngramlab.lm.truncation import check_lost_words
