@@ -1,6 +1,7 @@
 """The analysis `correlation`: does a predictor rank words by an outcome better than a baseline?
 
-`comparing` computes the `rows` of its table, and `answers` sums them up in words.
+`comparing` computes the `rows` of its table. `conclusion` sums up those of one corpus, and
+`answers` those of all corpora.
 `controls`, `between_corpora` and `robustness` each add a remark to an answer.
 `findings` gathers those with the `tables` and `charts` of the report.
 """
