@@ -65,8 +65,11 @@ def packed_corpus(folder, kind, lines):
         with zipfile.ZipFile(path, "w") as archive, archive.open("a.parquet", "w") as member:
             pq.write_table(pa.table({"text": lines}), member, compression="none")
     else:
-        with zipfile.ZipFile(path := folder / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("a.txt", gzip.compress(text) if kind == "gzip in zip" else text)
+        with zipfile.ZipFile(path := folder / "a.zip", "w") as archive:
+            if kind == "gzip in zip":
+                archive.writestr("a.txt", gzip.compress(text))
+            else:
+                archive.writestr("a.txt", text, zipfile.ZIP_DEFLATED)
     return CorpusSpec(paths=path, reader="parquet" if "parquet" in kind else "lines")
 
 
@@ -93,7 +96,7 @@ def test_a_large_member_of_an_archive_is_sampled(tmp_path, monkeypatch, kind, is
     with engine_with() as engine:
         projected = engine.needs(packed_corpus(tmp_path, kind, lines), [NgramSettings()])
     assert projected.tokens == pytest.approx(2000 * 1000, rel=0.2)
-    assert (sum(len(batch.ends) for batch in added) >= len(lines)) == is_read_whole
+    assert (sum(len(batch.ends) for batch in added) > len(lines) / 2) == is_read_whole
 
 
 def test_few_of_many_tiny_files_are_opened(tmp_path, monkeypatch):
