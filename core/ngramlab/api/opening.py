@@ -24,7 +24,7 @@ from ngramlab.corpus.inputs import Inputs, find_inputs
 from ngramlab.errors import InputError, did_you_mean
 from ngramlab.io.changes import refuse_changes, watching
 from ngramlab.io.memory import memory_budget
-from ngramlab.io.output import Kind, check_output
+from ngramlab.io.output import OutputKind, check_output
 from ngramlab.io.pipes import copied_to, is_pipe
 from ngramlab.plugin.ngram_settings import NgramSettings
 from ngramlab.spec.corpus import CorpusSpec
@@ -49,7 +49,7 @@ def open_with_models(
     resources: Limits,
     given: Mapping[str, Any],
     output: File | None = None,
-    kind: Kind | None = None,
+    kind: OutputKind | None = None,
     side_files: object = (),
 ) -> Iterator[tuple[Engine, Corpus, dict[str, NgramSettings]]]:
     """Open a corpus as ``open_corpus`` does, from a function's keyword arguments (``given``).
@@ -98,7 +98,7 @@ def open_corpus(
     side_files: object = (),
     needs_text: bool = False,
     output: File | None = None,
-    kind: Kind | None = None,
+    kind: OutputKind | None = None,
 ) -> Iterator[tuple[Engine, Corpus, Inputs]]:
     """Start the engine and read a corpus, after all checks that can be made beforehand.
 

@@ -30,7 +30,7 @@ from ngramlab.corpus.text_rules import TextRules
 from ngramlab.errors import Advice, InputError, Setting, did_you_mean
 from ngramlab.io.changes import watching
 from ngramlab.io.memory import memory_budget
-from ngramlab.io.output import Kind
+from ngramlab.io.output import OutputKind
 from ngramlab.io.tables.kinds import check_table, table_kind
 from ngramlab.io.tables.settings import TableFormat
 from ngramlab.io.tables.writing import write_table
@@ -66,7 +66,7 @@ class TextToScore:
     reader: Choice | None
     resources: Limits
     output: File | None
-    output_kind: Kind
+    output_kind: OutputKind
 
     @contextmanager
     def read_for(

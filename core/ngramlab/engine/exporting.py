@@ -15,7 +15,7 @@ from ngramlab.corpus.vocabulary import VOCABULARY
 from ngramlab.counts.rows import CountedFolds, read_ngrams
 from ngramlab.counts.store import write_store
 from ngramlab.errors import InputError, did_you_mean
-from ngramlab.io.output import Kind, remove, visible_files
+from ngramlab.io.output import OutputKind, remove, visible_files
 from ngramlab.native.strings import from_buffers
 from ngramlab.plugin.reader import Counts, Fold, Reader
 from ngramlab.plugin.registry import installed
@@ -31,7 +31,7 @@ class CountFormat:
 
     name: str
     #: Says what an output in this format may replace.
-    kind: Kind
+    kind: OutputKind
     #: Fills an empty folder.
     write: Callable[[Job, Corpus, CountedFolds, Path], None]
     #: The file that lists the others, if there is one.
@@ -46,7 +46,7 @@ def _is_only_a_store(folder: Path) -> bool:
 
 STORE = CountFormat(
     "store",
-    Kind("a count store", _is_only_a_store, files=(MANIFEST, VOCABULARY, "fold-1.run")),
+    OutputKind("a count store", _is_only_a_store, files=(MANIFEST, VOCABULARY, "fold-1.run")),
     write_store,
     index=MANIFEST,
 )
@@ -66,7 +66,9 @@ def find_format(name: str) -> CountFormat:
         raise InputError(f"there is no format `{name}` in which counts can be written", fix=fix)
     # Nothing proves that files in a reader's format are ours, so they are never replaced. Their
     # names are not known yet; these stand for them when the inputs' globs are tried.
-    kind = Kind("a new one", files=tuple(f"1{end}" for end in (".tsv", ".xz", *reader.suffixes)))
+    kind = OutputKind(
+        "a new one", files=tuple(f"1{end}" for end in (".tsv", ".xz", *reader.suffixes))
+    )
     return CountFormat(reader.name, kind, partial(_write_folds, reader))
 
 

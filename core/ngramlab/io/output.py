@@ -28,7 +28,7 @@ _UNFINISHED = ".ngramlab-unfinished"
 
 
 @dataclass(frozen=True)
-class Kind:
+class OutputKind:
     """A kind of output, such as a model, and how to recognise an earlier one."""
 
     #: With its article, for messages: "a model".
@@ -39,7 +39,7 @@ class Kind:
     files: tuple[str, ...] = ()
 
 
-def check_output(output: str | os.PathLike[str], kind: Kind, inputs: object = ()) -> None:
+def check_output(output: str | os.PathLike[str], kind: OutputKind, inputs: object = ()) -> None:
     """Raise ``InputError`` unless an output of this kind may be written here. Creates nothing.
 
     ``inputs`` is anything that holds the command's input paths, as ``paths_in`` finds them.
@@ -173,7 +173,9 @@ def replacing_files(
         _remove_if_empty(created)
 
 
-def replacing_folder(folder: Path, kind: Kind, index: str = "") -> AbstractContextManager[Path]:
+def replacing_folder(
+    folder: Path, kind: OutputKind, index: str = ""
+) -> AbstractContextManager[Path]:
     """Do as ``replacing_files``, for a folder that holds nothing but an output of this kind."""
 
     def earlier() -> list[Path]:

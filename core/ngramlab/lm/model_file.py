@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ngramlab.errors import InputError
-from ngramlab.io.output import Kind
+from ngramlab.io.output import OutputKind
 from ngramlab.io.sources import Source
 from ngramlab.lazy import Array
 from ngramlab.lm.compact.tree import CompactTree
@@ -127,4 +127,4 @@ def _is_model(path: Path) -> bool:
 
 
 #: What a new model may replace: a model file or ARPA.
-MODEL = Kind("a model", _is_model)
+MODEL = OutputKind("a model", _is_model)

@@ -5,11 +5,11 @@ from importlib.resources import files
 from pathlib import Path
 
 from ngramlab.errors import InputError
-from ngramlab.io.output import Kind, check_output, replacing
+from ngramlab.io.output import OutputKind, check_output, replacing
 from ngramlab.spec.schema import TITLE, schema_text
 
 SCHEMA_FILE = "ngramlab.schema.json"
-_SCHEMA = Kind(
+_SCHEMA = OutputKind(
     "ngramlab's schema", lambda file: f'"title": "{TITLE}"'.encode() in file.read_bytes()
 )
 
@@ -23,12 +23,14 @@ def write_template(name: str, file: Path) -> None:
     """Write a template, unless that would replace the user's own work."""
     template = (files(__package__) / "templates" / f"{name}.yaml").read_text(encoding="utf-8")
     text = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{template}".encode()
-    _write(file, Kind("the unedited template", lambda other: other.read_bytes() == text), text)
+    _write(
+        file, OutputKind("the unedited template", lambda other: other.read_bytes() == text), text
+    )
     with suppress(InputError):  # Only editors use it, so another file may keep its name.
         write_schema(file.with_name(SCHEMA_FILE))
 
 
-def _write(file: Path, kind: Kind, content: bytes) -> None:
+def _write(file: Path, kind: OutputKind, content: bytes) -> None:
     check_output(file, kind)
     with replacing(file) as draft:
         draft.write_bytes(content)

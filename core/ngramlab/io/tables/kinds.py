@@ -5,19 +5,19 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from ngramlab.io.output import Kind, check_output
+from ngramlab.io.output import OutputKind, check_output
 from ngramlab.io.tables.writing import check_table_path
 
 
-def table_kind(name: str, *columns: str) -> Kind:
+def table_kind(name: str, *columns: str) -> OutputKind:
     """Describe a kind of table by some columns that it always has.
 
     A file's ending cannot tell an earlier result from the user's corpus or stimuli. Its header can.
     """
-    return Kind(name, partial(_has_columns, set(columns)))
+    return OutputKind(name, partial(_has_columns, set(columns)))
 
 
-def check_table(output: str | PathLike[str] | None, kind: Kind, inputs: object = ()) -> None:
+def check_table(output: str | PathLike[str] | None, kind: OutputKind, inputs: object = ()) -> None:
     """Apply the rule for outputs to a table, if one is asked for. Its name must tell its format."""
     if output is not None:
         check_output(output, kind, inputs)

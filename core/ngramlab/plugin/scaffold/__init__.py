@@ -26,13 +26,13 @@ _NAME = r"(?!(true|false|null)$)(?=.{1,40}$)[a-z][a-z0-9]*(-[a-z0-9]+)*"
 
 def write_package(kind: str, name: str, folder: Path | None = None) -> list[Path]:
     """Write the package into a new or empty folder, and return its files."""
-    from ngramlab.io.output import Kind, replacing_folder  # `--help` imports this module.
+    from ngramlab.io.output import OutputKind, replacing_folder  # `--help` imports this module.
 
     module = f"ngramlab_{name.replace('-', '_')}"
     _check_name(TEMPLATES[kind], name, module)
     folder = folder or Path(f"ngramlab-{name}")
     texts = _rendered(kind, name, module)
-    with replacing_folder(folder, Kind("a plugin's package", files=tuple(texts))) as draft:
+    with replacing_folder(folder, OutputKind("a plugin's package", files=tuple(texts))) as draft:
         for path, text in texts.items():
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             (draft / path).write_bytes(text.encode())
