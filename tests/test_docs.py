@@ -12,7 +12,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import ngramlab
-from ngramlab.spec.document import Document
+from ngramlab.spec.document import SettingsDocument
 from ngramlab.spec.experiment import Spec
 from support.experiments import command
 
@@ -91,7 +91,7 @@ def test_specs_are_valid_given_their_files(page, monkeypatch, tmp_path):
             part = {"corpus": part}
         if "filters" in part:
             part = {"analyses": {"a": part}}
-        Document(SPEC | part).validate(Spec)
+        SettingsDocument(SPEC | part).validate(Spec)
 
 
 def test_the_reference_is_current():

@@ -29,7 +29,7 @@ _WANTS_LIST = ("tuple_type", "list_type", "set_type", "frozen_set_type")
 
 
 @dataclass(frozen=True)
-class Document:
+class SettingsDocument:
     """Settings before validation, with their file and line numbers if they came from a file.
 
     It is a document in YAML's sense, and has nothing to do with a corpus's documents.
@@ -116,7 +116,7 @@ class Document:
 
 def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
     """Validate flags or keyword arguments, with the messages that a spec would get."""
-    return Document(dict(settings)).validate(model)
+    return SettingsDocument(dict(settings)).validate(model)
 
 
 def _follow(data: Any, steps: Place) -> tuple[Place, Any]:

@@ -14,7 +14,7 @@ from ngramlab.errors import InputError
 from ngramlab.io.sources import Source
 from ngramlab.plugin.language import Language
 from ngramlab.plugin.registry import installed
-from ngramlab.spec.document import Document
+from ngramlab.spec.document import SettingsDocument
 from ngramlab.spec.experiment import Spec
 from ngramlab.spec.yaml_text import parse_yaml
 
@@ -22,15 +22,17 @@ MAX_SPEC_BYTES = 1_000_000
 SpecSource = str | PathLike[str] | Mapping[str, Any] | Spec
 
 
-def load_spec(source: SpecSource) -> tuple[Spec, Document]:
+def load_spec(source: SpecSource) -> tuple[Spec, SettingsDocument]:
     """Validate a YAML file or a mapping. The document points later errors to their lines."""
     if isinstance(source, Spec):
-        return source, Document({})
-    document = Document(dict(source)) if isinstance(source, Mapping) else _read(Path(source))
+        return source, SettingsDocument({})
+    document = (
+        SettingsDocument(dict(source)) if isinstance(source, Mapping) else _read(Path(source))
+    )
     return document.validate(Spec), document
 
 
-def _read(file: Path) -> Document:
+def _read(file: Path) -> SettingsDocument:
     if "\n" in str(file) or not file.is_file():
         fix = "give the path of a YAML file; `ngramlab init` writes one."
         raise InputError("there is no such spec file", file=str(file).split("\n")[0], fix=fix)
@@ -47,7 +49,7 @@ def _read(file: Path) -> Document:
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
     parsed = parse_yaml(text, file)
     named = {"name": file.stem} | parsed.data if isinstance(parsed.data, dict) else parsed.data
-    return Document(named, file, text, parsed.lines, parsed.typed)
+    return SettingsDocument(named, file, text, parsed.lines, parsed.typed)
 
 
 def _code_page(spec: bytes) -> str:

@@ -31,7 +31,7 @@ _INTERFACES = (
 
 
 class _AsTyped(GenerateJsonSchema):
-    """A schema generator that also allows the loose spellings which `Document.validate` accepts."""
+    """Generates a schema that allows the loose spellings of `SettingsDocument.validate` too."""
 
     def int_schema(self, schema: Any) -> JsonSchemaValue:
         digits = {"type": ["integer", "string"], "pattern": f"^[0-9]+$|{GROUPED_DIGITS}"}

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ngramlab import progress
 from ngramlab.io.changes import refuse_changes
 from ngramlab.plugin.ngram_settings import CROSS_VALIDATION_FOLDS
-from ngramlab.spec.document import Document
+from ngramlab.spec.document import SettingsDocument
 from ngramlab.study.corpus_view import OpenCorpus, SizeView
 from ngramlab.study.dividing import naming
 from ngramlab.study.models import PlannedModel
@@ -91,7 +91,9 @@ def _count(
         return _estimate(corpus, OpenCorpus(engine, read, corpus.inputs), plan.document)
 
 
-def _estimate(plan: CorpusPlan, opened: OpenCorpus | None, document: Document) -> CountedCorpus:
+def _estimate(
+    plan: CorpusPlan, opened: OpenCorpus | None, document: SettingsDocument
+) -> CountedCorpus:
     """Estimate the n-gram models that a corpus's predictors need."""
     by_folds = {folds: SizeView(plan.outline, opened, folds) for folds in {*plan.sizes.values()}}
     views = {size: by_folds[folds] for size, folds in plan.sizes.items()}

@@ -18,7 +18,7 @@ from ngramlab.plugin.predictor import CorpusOutline
 from ngramlab.plugin.study import CorpusInfo
 from ngramlab.plugin.words import Words
 from ngramlab.spec.corpus import MAX_FOLDS, CorpusSpec
-from ngramlab.spec.document import Document
+from ngramlab.spec.document import SettingsDocument
 from ngramlab.spec.experiment import Spec
 from ngramlab.spec.study_corpus import StudyCorpus
 from ngramlab.study.models import PlannedModel, planned_models
@@ -96,7 +96,7 @@ class Plan:
     """A checked experiment. Printing it tells what a run would do."""
 
     spec: Spec
-    document: Document
+    document: SettingsDocument
     corpora: Sequence[CorpusPlan]
     #: With grids expanded, and with the cross-validated twin if one was added.
     models: Mapping[str, PlannedModel]
@@ -139,7 +139,7 @@ class Plan:
         return describe_plan(self)
 
 
-def make_plan(spec: Spec, document: Document, *, in_memory: bool = False) -> Plan:
+def make_plan(spec: Spec, document: SettingsDocument, *, in_memory: bool = False) -> Plan:
     """Check the inputs, and try every predictor, lexicon, filter and outcome."""
     if in_memory and spec.corpora:
         fix = "give each of the `corpora` its `paths`, or run one corpus at a time."
@@ -155,7 +155,11 @@ def make_plan(spec: Spec, document: Document, *, in_memory: bool = False) -> Pla
 
 
 def _plan_corpus(
-    name: str, spec: Spec, document: Document, models: Mapping[str, PlannedModel], in_memory: bool
+    name: str,
+    spec: Spec,
+    document: SettingsDocument,
+    models: Mapping[str, PlannedModel],
+    in_memory: bool,
 ) -> CorpusPlan:
     own, place = spec.named_corpora()[name], ("corpora", name) if spec.corpora else ("corpus",)
     used = [model for model in models.values() if name in (model.predictor.corpora or [name])]
@@ -206,7 +210,11 @@ def _plan_corpus(
 
 
 def _refuse_without_documents(
-    own: StudyCorpus, inputs: Inputs, exists: bool, document: Document, place: tuple[str, ...]
+    own: StudyCorpus,
+    inputs: Inputs,
+    exists: bool,
+    document: SettingsDocument,
+    place: tuple[str, ...],
 ) -> None:
     """Refuse the settings that choose among documents, where there are none to choose from."""
     for setting in ("max_tokens", "group_by", "metadata"):

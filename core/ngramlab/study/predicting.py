@@ -13,7 +13,7 @@ from ngramlab.plugin.study import Unchecked
 from ngramlab.plugin.word_values import WordValues
 from ngramlab.prose import counted
 from ngramlab.results.schema import CorpusFacts
-from ngramlab.spec.document import Document
+from ngramlab.spec.document import SettingsDocument
 from ngramlab.study.corpus_facts import corpus_facts
 from ngramlab.study.corpus_view import SizeView
 from ngramlab.study.counting import CountedCorpus
@@ -35,7 +35,7 @@ class Predictions:
     views: Mapping[str, SizeView]
 
 
-def predict(corpus: CountedCorpus, document: Document, *, has_twin: bool) -> Predictions:
+def predict(corpus: CountedCorpus, document: SettingsDocument, *, has_twin: bool) -> Predictions:
     """Ask each model of a corpus for its values."""
     values = {
         size: {model.name: _values_of(model, corpus.views[size], document) for model in models}
@@ -56,7 +56,7 @@ def _why_unchecked(corpus: CountedCorpus) -> Unchecked | None:
     return "too few documents" if corpus.plan.outline.has_text else "counts in one fold"
 
 
-def _values_of(model: PlannedModel, view: SizeView, document: Document) -> WordValues:
+def _values_of(model: PlannedModel, view: SizeView, document: SettingsDocument) -> WordValues:
     with document.locating("models", model.key):
         return values_from(model.predictor, view)
 
