@@ -43,9 +43,9 @@ def _read(file: Path) -> SettingsDocument:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:  # Only then is the tables' decoder worth its import.
-        from ngramlab.io.tables import read_text
+        from ngramlab.io.tables import read_whole_text
 
-        text = read_text(Source(file, size), _code_page(data))
+        text = read_whole_text(Source(file, size), _code_page(data))
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
     parsed = parse_yaml(text, file)
     named = {"name": file.stem} | parsed.data if isinstance(parsed.data, dict) else parsed.data

@@ -77,10 +77,10 @@ class LemmaList(ListFilter):
         return pa.concat_arrays([listed, forms.filter(is_in(lemmas, listed))])
 
     def _read_derewo(self, language: ngramlab.Language) -> list[str]:
-        from ngramlab.io.tables import is_text, one_source, read_text
+        from ngramlab.io.tables import is_text, one_source, read_whole_text
 
         if self.column or self.separator or self.path.is_dir():
             return []
         if not is_text(source := one_source(self.path)):
             return []
-        return derewo_entries(read_text(source, language.code_page, self.encoding))
+        return derewo_entries(read_whole_text(source, language.code_page, self.encoding))

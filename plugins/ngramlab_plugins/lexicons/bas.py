@@ -83,11 +83,11 @@ class Bas(TableSettings, ngramlab.Lexicon):
         return Entries(words, table.file).spoken(tokens, values, self.min_tokens)
 
     def _read(self, language: ngramlab.Language) -> Table:
-        from ngramlab.io.tables import is_text, one_source, read_text
+        from ngramlab.io.tables import is_text, one_source, read_whole_text
 
         source, settings = one_source(self.path), self
         if self.quoting is None and is_text(source):
-            text = read_text(source, language.code_page, self.encoding)
+            text = read_whole_text(source, language.code_page, self.encoding)
             settings = self.model_copy(update={"quoting": bool(_QUOTED_CELL.search(text))})
         needed = list((self.columns or {}).values())
         return settings.read_file(

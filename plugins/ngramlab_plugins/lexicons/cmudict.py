@@ -33,9 +33,9 @@ class CmuDict(ngramlab.Lexicon):
     )
 
     def load(self, language: ngramlab.Language) -> pa.Table:
-        from ngramlab.io.tables import one_source, read_text
+        from ngramlab.io.tables import one_source, read_whole_text
 
-        text = read_text(source := one_source(self.path), language.code_page, self.encoding)
+        text = read_whole_text(source := one_source(self.path), language.code_page, self.encoding)
         words, rows = [], []
         for number, line in enumerate(lines_of(text), 1):
             if not (entry := _ENTRY.fullmatch(_COMMENT.sub("", line.strip()).strip())):

@@ -48,7 +48,7 @@ class Recordings(ngramlab.SpeechLexicon):
 
     def texts(self, language: ngramlab.Language) -> Iterator[tuple[ngramlab.Source, str]]:
         """Yield each file of the format with its decoded text."""
-        from ngramlab.io.tables import read_text
+        from ngramlab.io.tables import read_whole_text
 
         # Files from CD-ROMs may end in a version number, as in `a.par,2`.
         ending = re.compile(rf"{re.escape(self.suffix)}([,;]\d+)?$", re.IGNORECASE)
@@ -60,5 +60,5 @@ class Recordings(ngramlab.SpeechLexicon):
                 raise ngramlab.InputError(f"no file here ends in {self.suffix}", file=path, fix=fix)
         with progress.stage(f"Reading {self.suffix} files", len(sources)) as advance:
             for source in sources:
-                yield source, read_text(source, language.code_page, self.encoding)
+                yield source, read_whole_text(source, language.code_page, self.encoding)
                 advance(1)

@@ -6,7 +6,7 @@ from .numbers import is_missing as is_missing
 from .reading import is_text as is_text
 from .reading import one_source as one_source
 from .reading import read_table as read_table
-from .reading import read_text as read_text
+from .reading import read_whole_text as read_whole_text
 from .settings import Separator as Separator
 from .settings import TableFormat as TableFormat
 from .settings import TableSettings as TableSettings

@@ -66,7 +66,7 @@ def read_table(
     return replace(table, decimal=decimal)
 
 
-def read_text(source: Source, code_page: str = "cp1252", encoding: str | None = None) -> str:
+def read_whole_text(source: Source, code_page: str = "cp1252", encoding: str | None = None) -> str:
     """Read a whole text file that is no table, choosing its encoding as for a table."""
     return read_utf8(source, code_page, encoding).decode()
 
