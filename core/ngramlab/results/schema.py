@@ -40,7 +40,9 @@ class CorpusFacts:
     reading: Sequence[str] = ()  # sentences for the methods paragraph
     folds: int = 1
     sizes: Sequence[SizeFacts] = ()  # none where the models bring their own words
-    warnings: Sequence[str] = ()  # from its reader
+    parent: str | None = None  # if it is a group, what the spec calls the whole corpus
+    file_warnings: Sequence[str] = ()  # from reading and dividing the whole corpus's files
+    warnings: Sequence[str] = ()  # about this corpus or group alone
     # By size and model.
     model_warnings: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
 

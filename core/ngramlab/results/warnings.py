@@ -32,7 +32,8 @@ def warnings_of(run: RunResult) -> list[Caveat]:
         *_poor_outcomes(run),
     ]
     others = [
-        *_of_readers(run),
+        *_of_files(run),
+        *_of_corpora(run),
         *_unequal_corpora(run),
         *_uneven_sizes(run),
         *_copies(run),
@@ -99,14 +100,20 @@ def _corpus_noun(run: RunResult) -> str:
     return "corpus" if len(run.corpora) > 1 else ""
 
 
-def _of_readers(run: RunResult) -> Iterator[str]:
-    given = [(text, corpus.name) for corpus in run.corpora for text in corpus.warnings]
-    # What all corpora share is about the text that they were cut from, such as groups left out.
-    shared = [text for text, _ in given if all(text in own.warnings for own in run.corpora)]
-    if len(run.corpora) > 1:
-        yield from distinct(shared)
-        given = [(text, name) for text, name in given if text not in shared]
-    yield from _merged(given, [_corpus_noun(run)])
+def _of_files(run: RunResult) -> Iterator[str]:
+    """Give each warning from reading once for a corpus of the spec, however many groups it has."""
+    by_name = grouped(run.corpora, lambda corpus: corpus.parent or corpus.name)
+    given = (
+        (text, name)
+        for name, groups in by_name.items()
+        for text in distinct(text for group in groups for text in group.file_warnings)
+    )
+    return _merged(given, ["corpus" if len(by_name) > 1 else ""])
+
+
+def _of_corpora(run: RunResult) -> Iterator[str]:
+    given = ((text, corpus.name) for corpus in run.corpora for text in corpus.warnings)
+    return _merged(given, [_corpus_noun(run)])
 
 
 def _of_models(run: RunResult) -> Iterator[str]:

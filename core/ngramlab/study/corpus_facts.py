@@ -24,7 +24,7 @@ def corpus_facts(
 ) -> CorpusFacts:
     """Describe a corpus. ``values`` are the models' values, by size and then by model."""
     plan, opened = corpus.plan, corpus.opened
-    sizes, warnings = [], []
+    sizes, file_warnings, warnings = [], [], []
     if opened:
         whole = corpus.views[plan.largest]
         if whole.folds != plan.folds:
@@ -33,13 +33,16 @@ def corpus_facts(
             _totals(plan, size, view, whole, corpus.copies.get(size))
             for size, view in corpus.views.items()
         ]
-        warnings = [*opened.corpus.all_warnings, *plan.warnings, *_short_sample(plan, whole)]
+        file_warnings = [*opened.corpus.all_warnings, *plan.warnings]
+        warnings = _short_sample(plan, whole)
     return CorpusFacts(
         name=plan.name,
         language=plan.outline.language.display_name or "",
         reading=_reading(plan) if opened else (),
         folds=plan.folds,
         sizes=sizes,
+        parent=plan.info.parent,
+        file_warnings=file_warnings,
         warnings=warnings,
         model_warnings={
             (size, model): own.warnings

@@ -251,3 +251,25 @@ def test_a_damaged_text_in_the_cache_is_read_again(tmp_path, jsonl):
     segment.write_bytes(b"\xff" * 64 + segment.read_bytes()[64:])
     results = ngramlab.run(spec, tmp_path / "out", resources=resources)
     assert [corpus.largest.tokens for corpus in results.run.corpora] == [1800, 2700, 900]
+
+
+@pytest.mark.parametrize(
+    ("names", "suffix"),
+    [
+        ([], ""),
+        (["grouped", "other"], " This concerns the corpus ‘grouped’."),
+        (["grouped", "again"], " This concerns the corpora ‘grouped’ and ‘again’."),
+    ],
+)
+def test_a_warning_about_files_names_the_specs_corpus_once(tmp_path, files, jsonl, names, suffix):
+    known = {
+        "grouped": files | {"group_by": "gender"},
+        "again": files | {"group_by": "gender"},
+        "other": {"paths": jsonl},
+    }
+    spec = spec_of(known["grouped"])
+    if names:
+        spec = spec_of({}, corpora={name: known[name] for name in names})
+    warnings = ngramlab.run(spec, tmp_path / "out").warnings
+    (warning,) = (text for text in warnings if "has no row" in text)
+    assert warning.endswith(f"namely t11.txt.{suffix}")
