@@ -8,6 +8,7 @@ from rich.console import Console
 from ngramlab.report.terminal import findings_summary
 from ngramlab_plugins.analyses.correlation.between_corpora import CorpusPair
 from ngramlab_plugins.analyses.correlation.controls import Contrast
+from ngramlab_plugins.analyses.correlation.findings import findings_of_runs
 from ngramlab_plugins.analyses.correlation.robustness import effects, specifications
 from ngramlab_plugins.analyses.correlation.rows import ONE_FOLD_DECIDES, TOO_SMALL
 from support.made_up_findings import findings, grid, row
@@ -246,3 +247,29 @@ def test_the_terminals_table_fits_80_columns(names, verdict):
         console.print(findings_summary(findings(rows)))
     (line,) = (line for line in shown.get().splitlines() if "1,234,567" in line)
     assert len(line) <= 80
+
+
+@pytest.mark.parametrize(
+    ("runs", "corpora", "everywhere", "kind", "heading"),
+    [
+        ("a", "xy", "both corpora", "the corpus", "Corpus"),
+        ("ab", "x", "both runs", "the run", "Run"),
+        ("abc", "x", "all 3 runs", "the run", "Run"),
+        ("ab", "xy", "every corpus of both runs", "the run or the corpus", "Run and corpus"),
+    ],
+)
+def test_compared_runs_are_not_counted_as_corpora(runs, corpora, everywhere, kind, heading):
+    first, *others = ({"experiment": run, "corpus": name} for run in runs for name in corpora)
+    rest = [one for place in others for one in rows_of("f", **place)]
+    alike, unlike = (findings_of_runs(rows_of(verdict, **first) + rest) for verdict in "fc")
+    assert alike.answers[0].sentence.endswith(f" in {everywhere}.")
+    assert unlike.answers[0].headline == f"It depends on {kind}."
+    assert alike.sections[0].tables[0].columns[0][0] == heading
+
+
+def test_a_question_that_only_some_runs_ask_names_them():
+    rows = [row(experiment="a"), row(experiment="b"), row(experiment="c", outcome="duration")]
+    assert [own.sentence.split(",")[0] for own in findings_of_runs(rows).answers] == [
+        "For length in characters in the runs ‘a’ and ‘b’",
+        "For duration in the run ‘c’",
+    ]

@@ -5,9 +5,10 @@ Every number in an answer counts comparisons or corpora.
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import ngramlab
-from ngramlab.prose import distinct, grouped, listed, some_names
+from ngramlab.prose import distinct, grouped, listed, part_of, some_names
 from ngramlab_plugins.analyses.correlation.conclusion import VERDICTS, Conclusion
 from ngramlab_plugins.analyses.correlation.rows import Row
 
@@ -19,6 +20,24 @@ def questions(rows: Sequence[Row]) -> list[list[Row]]:
     """Group the rows by the question that they answer: an outcome, a predictor and a baseline."""
     by_question = grouped(rows, lambda r: (r.analysis, r.outcome, r.predictor, r.baseline_label))
     return list(by_question.values())
+
+
+class _Places(NamedTuple):
+    """The wording for what an answer spans."""
+
+    everywhere: str  # such as "both corpora"
+    kind: str  # completes "It depends on"
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> Self:
+        """Count corpora only within one run, as several runs may have read the same corpus."""
+        runs, corpora = len({r.experiment for r in rows}), len({r.corpus for r in rows})
+        if runs == 1:
+            return cls(part_of(corpora, corpora, "corpus"), "the corpus")
+        all_runs = part_of(runs, runs, "run")
+        if corpora == runs:
+            return cls(all_runs, "the run")
+        return cls(f"every corpus of {all_runs}", "the run or the corpus")
 
 
 def _conclusions(rows: Sequence[Row]) -> dict[str, Conclusion]:
@@ -44,7 +63,7 @@ def answer(
 
     If the predictor ``is_one_of_several``, the sentence always names it.
     """
-    by_corpus, first = _conclusions(rows), rows[0]
+    by_corpus, first, places = _conclusions(rows), rows[0], _Places.of(rows)
     deciding = [row for conclusion in by_corpus.values() for row in conclusion.deciding]
     headlines = grouped(by_corpus, lambda corpus: by_corpus[corpus].headline)
     if len(by_corpus) == 1:
@@ -55,7 +74,7 @@ def answer(
         topic = f"{subject} and {first.predictor}" if is_unnamed else subject
         sentence, own_remarks = f"For {topic}, {conclusion.finding}{aside}.", conclusion.remarks
     else:
-        sentence = f"For {subject}, {_across_corpora(by_corpus)}."
+        sentence = f"For {subject}, {_across_corpora(by_corpus, places.everywhere)}."
         alike = grouped(by_corpus, lambda corpus: by_corpus[corpus].finding)
         own_remarks = [
             f"In {'each of ' if len(names) > 1 else ''}{some_names(names, _MOST_NAMED)}, {finding}."
@@ -70,14 +89,14 @@ def answer(
     predictor, baseline = first.predictor, first.baseline_label
     return ngramlab.Answer(
         question=f"Does {predictor} predict {subject} better than {baseline} does?",
-        headline=next(iter(headlines)) if len(headlines) == 1 else "It depends on the corpus.",
+        headline=next(iter(headlines)) if len(headlines) == 1 else f"It depends on {places.kind}.",
         sentence=sentence,
         remarks=[*own_remarks, *remarks],
         tally=Counter(row.badge for row in ordered),
     )
 
 
-def _across_corpora(by_corpus: dict[str, Conclusion]) -> str:
+def _across_corpora(by_corpus: dict[str, Conclusion], everywhere: str) -> str:
     """Sort the corpora by their results, in a clause to follow "For length in characters,"."""
     first = next(iter(by_corpus.values())).rows[0]
 
@@ -92,9 +111,7 @@ def _across_corpora(by_corpus: dict[str, Conclusion]) -> str:
         return f"{first.predictor if sides == {'context'} else first.baseline_label} does better"
 
     def places(names: Sequence[str]) -> str:
-        if len(names) == len(by_corpus):
-            return "both corpora" if len(names) == 2 else f"all {len(names):,} corpora"
-        return some_names(names, _MOST_NAMED)
+        return everywhere if len(names) == len(by_corpus) else some_names(names, _MOST_NAMED)
 
     results = (f"{text} in {places(names)}" for text, names in grouped(by_corpus, result).items())
     text = f"with {first.predictor} set against {first.baseline_label}, {'; '.join(results)}"

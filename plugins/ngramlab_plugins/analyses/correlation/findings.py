@@ -97,6 +97,8 @@ def findings_of_runs(saved: Sequence[Row]) -> ngramlab.Findings:
     for own in questions(rows):
         analysis = f" in the analysis {quoted(own[0].analysis)}" if has_siblings else ""
         subject = own[0].outcome_label + analysis
+        if len(asking := distinct(row.experiment for row in own)) < len(runs):
+            subject += f" in {named('run', asking)}"
         answers.append(answer(own, subject, is_one_of_several=_has_several_predictors(rows)))
     return ngramlab.Findings(
         tables={"correlations": as_table(saved)},
@@ -108,13 +110,13 @@ def findings_of_runs(saved: Sequence[Row]) -> ngramlab.Findings:
 
 
 def _unequal_runs(rows: Sequence[Row]) -> list[str]:
-    """Warn if the compared corpora differ in size."""
+    """Warn if the compared results rest on different amounts of text."""
     by_corpus = grouped((row for row in rows if row.tokens), lambda row: row.corpus)
     sizes = [max(row.tokens or 0 for row in own) for own in by_corpus.values()]
     if not sizes or max(sizes) <= _SAME_SIZE * min(sizes):
         return []
     return [
-        f"The corpora have {span(sizes)} tokens, and that alone can make their results differ. To "
+        f"The results rest on {span(sizes)} tokens, and that alone can make them differ. To "
         f"cut texts to one size, run each spec with `max_tokens: {min(sizes)}` under `corpus`."
     ]
 

@@ -68,6 +68,14 @@ def _coverage_note(rows: Sequence[Row]) -> list[str]:
     return [f"Coverage is a share {listed(bases)}."] if bases else []
 
 
+def _place_heading(rows: Sequence[Row]) -> str:
+    """Head the column of corpora, which in a comparison of runs holds the runs' names."""
+    runs = len({row.experiment for row in rows})
+    if runs == 1:
+        return "Corpus"
+    return "Run" if runs == len({row.corpus for row in rows}) else "Run and corpus"
+
+
 def main_tables(name: str, main: MainRows) -> Iterator[TextTable]:
     """List the numbers of the forest plot, for an article: a table for each outcome."""
     by_outcome = grouped(main.rows, lambda row: (row.analysis, row.outcome))
@@ -80,7 +88,7 @@ def main_tables(name: str, main: MainRows) -> Iterator[TextTable]:
                 corpus = [row.corpus] if main.by_corpus else []
                 badge = Badge("undecided*") if row.is_withdrawn else _badge(row)
                 lines.append([*corpus, integer(row.words), row.kind, *_result(row), badge])
-        columns: list[_Column] = [("Corpus", "text")] if main.by_corpus else []
+        columns: list[_Column] = [(_place_heading(main.rows), "text")] if main.by_corpus else []
         columns += [("Words", "number"), ("Correlation", "text"), *_result_columns(rows)]
         notes = [f"Spearman’s ρ with {rows[0].outcome_label}."]
         if used := variants(rows):
