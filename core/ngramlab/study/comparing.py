@@ -55,6 +55,9 @@ def compare_runs(runs: Sequence[Path], output: Path | None) -> ComparedRuns:
 def _read_run(folder: Path) -> tuple[dict[str, Any], pa.Table]:
     """Return a run's record, and its correlations with every cell as text."""
     record, file = read_record(folder / RECORD), folder / f"{_TABLE}.tsv"
+    if record is not None and file.name not in record["files"]:
+        fix = "name only runs that have an analysis of the type `correlation`."
+        raise InputError("this run has no correlations to compare", file=folder, fix=fix)
     if record is None or not file.is_file():
         fix = f"give the folder that `ngramlab run` wrote, with {RECORD} and {file.name}."
         raise InputError("this is not the folder of a run", file=folder, fix=fix)

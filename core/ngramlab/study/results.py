@@ -16,6 +16,8 @@ from ngramlab.results.schema import RunResult
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_ONLY_TOKENS = "a regression on `tokens` has its rows in tokens.parquet."
+
 
 @dataclass(frozen=True, repr=False)
 class Results:
@@ -58,6 +60,8 @@ class Results:
         """Read the per-word table from the folder: all of it, or one size, model or corpus."""
         import pyarrow.parquet as pq
 
+        if not self.run.models:
+            raise InputError("this run has no values for word types", fix=_ONLY_TOKENS)
         known = {
             "size": list(self.run.spec["sizes"]),
             "model": list(self.run.models),
@@ -75,6 +79,8 @@ class Results:
         """Read the analysed words, with their outcomes and each model's values."""
         import pyarrow.parquet as pq
 
+        if not any(analysis.selections for analysis in self.run.analyses):
+            raise InputError("this run analysed no word types", fix=_ONLY_TOKENS)
         return pq.read_table(self.folder / "samples.parquet")
 
     def to_pandas(self) -> Any:

@@ -42,6 +42,9 @@ def write_words(plan: Plan, predictions: Sequence[Predictions], folder: Path) ->
 
 
 def write_samples(analyses: Sequence[PreparedAnalysis], file: Path) -> None:
+    """List the analysed word types. A run that analyses only tokens has none, and gets no file."""
+    if not any(one.study.samples for one in analyses):
+        return
     table = SampleTable(
         outcomes=[k for one in analyses for k in (*one.study.outcomes, *one.study.other_outcomes)],
         models=[name for one in analyses if one.study.samples for name in one.study.models],
