@@ -20,5 +20,5 @@ analyses:
       by: text_id
       position: word_id
       outcome: time
-    controls: [length, frequency]
+    # The controls are the default ones: length, frequency and punctuation.
     lags: 2

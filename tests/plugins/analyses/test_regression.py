@@ -128,6 +128,14 @@ def test_tokens_are_scored_averaged_lagged_and_saved(tmp_path):
         assert_allclose([row[key] for key in ("delta_ll", "low", "high", "p")], expected, rtol=1e-7)
         if not rival:
             assert row["perplexity"] == pytest.approx(2 ** rows[row["model"]].mean())
+    assert not (results.folder / "samples.parquet").exists()
+    assert "samples.parquet" not in (results.folder / "report.html").read_text(encoding="utf-8")
+    with pytest.raises(ngramlab.InputError, match="analysed no word types"):
+        results.samples()
+    with pytest.raises(ngramlab.InputError, match="no values for word types"):
+        results.words()
+    with pytest.raises(ngramlab.InputError, match="no correlations to compare"):
+        ngramlab.compare([results.folder])
     drawn = {file.stem for file in results.folder.glob("figures/*.pdf")}
     assert drawn == {f"{kind}-reading" for kind in ("gains", "perplexity", "bins", "coefficients")}
 
@@ -370,3 +378,49 @@ def test_wrap_up_is_warned_of_until_punctuation_is_a_control(tmp_path):
     assert built_in.tables["regressions"]["delta_ll"] == by_hand.tables["regressions"]["delta_ll"]
     assert not any("wrap-up" in text for text in built_in.warnings)
     assert "of reading time beyond length and final punctuation" in built_in.verdict
+
+
+@pytest.mark.usefixtures("without_report")
+@pytest.mark.parametrize(
+    ("marked", "timed", "terms"),
+    [
+        ("(item + position) % 5 == 0", "item > 0", ["punctuation", "punctuation_lag1"]),
+        ("position == 15", "item > 0", ["punctuation"]),
+        ("position == 7", "position != 7", ["punctuation_lag1"]),
+        ("position == 15", "position != 15", []),
+        ("item < 0", "item > 0", []),
+        ("item > 0", "item > 0", []),
+    ],
+)
+def test_punctuation_is_a_default_control_wherever_it_varies(tmp_path, marked, timed, terms):
+    table = reading_times(tmp_path)
+    table["mark"] = 1.0 * table.eval(marked)
+    table.loc[table.mark == 1, "word"] += " ,"
+    table["RT"] = (table.RT + 80 * table.mark).where(table.eval(timed))
+    table.to_csv(tmp_path / "times.tsv", sep="\t", index=False)
+    analysis = {"tokens": TABLE, "lags": 1, "models": ["previous"]}
+    results = ngramlab.run(spec(tmp_path, {"reading": analysis}))
+
+    saved = pd.read_parquet(results.folder / "tokens.parquet").astype({"item": int})
+    saved["punctuation"] = saved["mark"]
+    columns = ["length", "frequency", "punctuation", "previous"]
+    means = saved.groupby(["item", "position"], as_index=False)[["RT", *columns]].mean()
+    rows = plain.with_lags(means, columns, 1).dropna()
+    controls = [*plain.lagged(columns[:2], 1), *terms]
+    fits = controls + plain.lagged(["previous"], 1), controls
+    expected = plain.gain(rows, "RT", *fits, *plain.folds_and_units(rows.item))
+    assert_allclose(plain.gains_in(results.tables["regressions"])[0], expected, rtol=1e-7)
+    assert results.tables["coefficients"]["term"].to_pylist()[5:-2] == terms
+    assert not [text for text in results.warnings if "punctuation" in text.lower()]
+    methods = results.run.analyses[0].findings.methods
+    assert ("final punctuation" in methods.lower()) == bool(terms)
+    assert ("final punctuation" in results.verdict) == bool(terms)
+    assert ("except for the constant" in methods) == (len(terms) == 1)
+
+
+@pytest.mark.usefixtures("without_report")
+def test_a_constant_control_that_was_asked_for_is_warned_of(tmp_path):
+    reading_times(tmp_path)
+    analysis = {"tokens": TABLE, "controls": ["length", "punctuation"]}
+    results = ngramlab.run(spec(tmp_path, {"reading": analysis}))
+    assert any("‘punctuation’ is constant, and was left out" in text for text in results.warnings)

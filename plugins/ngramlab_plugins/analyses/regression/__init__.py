@@ -48,7 +48,7 @@ class Regression(ngramlab.Analysis):
         max_length=MAX_LISTED,
         description="The variables to control for: `frequency`, `length`, models, outcomes and, "
         "with `tokens`, `punctuation` and columns of the table. Default: frequency, and with "
-        "`tokens` length too.",
+        "`tokens` also length and, unless it is constant, punctuation.",
     )
     log: bool = Field(default=False, description="Predict the outcome's natural logarithm.")
     together: bool = Field(
@@ -108,7 +108,9 @@ class Regression(ngramlab.Analysis):
         """The controls, with the default filled in."""
         if self.controls is not None:
             return self.controls
-        return (ngramlab.FREQUENCY,) if self.takes_words else (LENGTH, ngramlab.FREQUENCY)
+        if self.takes_words:
+            return (ngramlab.FREQUENCY,)
+        return (LENGTH, ngramlab.FREQUENCY, PUNCTUATION)
 
     def other_outcomes(self) -> Sequence[ngramlab.Outcome]:
         if self.takes_words:

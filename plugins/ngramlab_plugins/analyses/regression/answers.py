@@ -146,6 +146,13 @@ def _doubts(gains: Sequence[ModelGain], names: set[str]) -> Iterator[str]:
         )
 
 
+def except_constant(fit: Fit) -> str:
+    """Qualify the statement that every term enters at every lag."""
+    if not fit.constant_terms:
+        return ""
+    return f" (except for the constant {prose.listed(map(prose.quoted, fit.constant_terms))})"
+
+
 def methods(fits: Sequence[Fit], study: ngramlab.Study, *, together: bool) -> str:
     """Describe the statistics for an article."""
     first, noun = fits[0], fits[0].noun
@@ -158,7 +165,7 @@ def methods(fits: Sequence[Fit], study: ngramlab.Study, *, together: bool) -> st
         earlier = f"{first.lags} positions" if first.lags > 1 else "position"
         sentences.append(
             f"To allow for spillover, controls and predictors also entered for the {earlier} "
-            "before, so an item’s first words have no complete row."
+            f"before{except_constant(first)}, so an item’s first words have no complete row."
         )
     main = [fit for fit in fits if fit.place.is_main] or fits
     used = f"{prose.span(fit.rows for fit in main)} {noun}s"

@@ -22,6 +22,13 @@ class Variable:
     #: A row's own value, and then those of the words before it: the lags.
     columns: Sequence[Floats]
     evidence: ngramlab.Evidence = "direct"
+    #: The lags, 0 among them, at which a default control is constant and stays out of the fit.
+    constant_lags: Sequence[int] = ()
+
+    @property
+    def fitted_lags(self) -> list[int]:
+        """The lags whose columns enter the regression."""
+        return [lag for lag in range(len(self.columns)) if lag not in self.constant_lags]
 
     def logged(self, error: Callable[[int, str], ngramlab.InputError]) -> Self:
         """Take an outcome's natural logarithm. ``error`` makes the error for a row and a cause."""
@@ -79,3 +86,11 @@ class Dataset:
     #: Sentences for the methods, on where the rows come from.
     methods: str = ""
     warnings: Sequence[str] = ()
+
+    def complete_rows(self) -> Bools:
+        """Mark the rows that have the outcome, and every control and predictor at every lag."""
+        is_complete: Bools = np.isfinite(self.outcome.columns[0])
+        for variable in (*self.controls, *self.predictors):
+            for values in variable.columns:
+                is_complete &= np.isfinite(values)
+        return is_complete

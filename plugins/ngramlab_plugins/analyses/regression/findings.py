@@ -151,7 +151,8 @@ def _terms(fit: Fit) -> str:
     controls = prose.listed(fit.controls.values()) if fit.controls else ""
     text = f"The baseline has {controls or 'the mean alone'}."
     if fit.lags:
-        text += f" Each term also enters for the {prose.counted(fit.lags, 'position')} before."
+        earlier = prose.counted(fit.lags, "position")
+        text += f" Each term also enters for the {earlier} before{answers.except_constant(fit)}."
     return text
 
 

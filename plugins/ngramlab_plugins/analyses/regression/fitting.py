@@ -101,6 +101,8 @@ class Fit:
     #: By name, what sentences call each control.
     controls: dict[str, str]
     lags: int
+    #: The terms of default controls that were left out, as they are constant.
+    constant_terms: list[str]
     rows: int
     #: The rows that lacked a value.
     left_out: int
@@ -125,9 +127,7 @@ class Fit:
 def fit(dataset: Dataset, *, together: bool, level: float, seed: int) -> Fit:
     """Fit every model to the same rows: those that have all the values."""
     variables = [*dataset.controls, *dataset.predictors]
-    is_complete = np.isfinite(dataset.outcome.columns[0])
-    for values in (column for variable in variables for column in variable.columns):
-        is_complete &= np.isfinite(values)
+    is_complete = dataset.complete_rows()
     rows = int(is_complete.sum())
     result = Fit(
         place=dataset.place,
@@ -137,6 +137,7 @@ def fit(dataset: Dataset, *, together: bool, level: float, seed: int) -> Fit:
         outcome_unit=dataset.outcome.unit,
         controls={control.name: control.label for control in dataset.controls},
         lags=max((len(variable.columns) for variable in variables), default=1) - 1,
+        constant_terms=[term_name(own.name, lag) for own in variables for lag in own.constant_lags],
         rows=rows,
         left_out=len(is_complete) - rows,
         has_random_folds=dataset.has_random_folds,
@@ -145,7 +146,7 @@ def fit(dataset: Dataset, *, together: bool, level: float, seed: int) -> Fit:
     widest = variables if together else variables[: len(dataset.controls) + 1]
     if not dataset.predictors:
         result.problems.append("every model is a control, so none is left to test")
-    elif rows < (needed := fewest_rows(sum(len(variable.columns) for variable in widest))):
+    elif rows < (needed := fewest_rows(sum(len(variable.fitted_lags) for variable in widest))):
         result.problems.append(_too_few(dataset, rows, needed))
     else:
         _Fitter(dataset, is_complete, result, level, seed).run(together)
@@ -173,7 +174,7 @@ class _Fitter:
         self.rows = np.flatnonzero(is_complete)
         variables = [*dataset.controls, *dataset.predictors]
         #: The variable and the lag of each column.
-        self.columns = [(own, lag) for own in variables for lag in range(len(own.columns))]
+        self.columns = [(own, lag) for own in variables for lag in own.fitted_lags]
         self.outcome = dataset.outcome.columns[0][self.rows]
         self.division = self._divide_rows(seed)
         values = [own.columns[lag][self.rows] for own, lag in self.columns]

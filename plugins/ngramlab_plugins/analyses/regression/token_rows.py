@@ -146,16 +146,11 @@ def _scored(
 ) -> Dataset:
     source = scorer.outline.load(analysis.read_tokens)
     texts = pc.dictionary_encode(source.regions.texts, null_encoding="encode")
-    controls, warnings = [], []
+    controls = []
     for control in analysis.all_controls:
         origin = _origin(control, source.table, study.models)
         if origin == "text":
             controls.append(_of_text(control, scorer, source.regions, texts))
-            if isinstance(control, str) and (column := source.table.find([control])):
-                warnings.append(
-                    f"The control ‘{control}’ was worked out from the words. To use the table’s "
-                    f"own column, write {{column: {column}}}."
-                )
         elif origin == "model":
             controls.append(_of_model(study.models[str(control)], scorer, source.regions))
         else:
@@ -164,6 +159,16 @@ def _scored(
     predictors = [_of_model(study.models[name], scorer, source.regions) for name in tested]
     predictors += [_of_column(source, column) for column in _surprisal_columns(analysis)]
     dataset, order = _dataset(analysis, source, place, controls, predictors)
+    if analysis.controls is None:
+        dataset = _without_constant_punctuation(dataset)
+    kept = {control.name for control in dataset.controls}
+    built_in = [own for own in analysis.all_controls if own in _BUILT_IN and own in kept]
+    warnings = [
+        f"The control ‘{name}’ was worked out from the words. To use the table’s own column, "
+        f"write {{column: {column}}}."
+        for name in built_in
+        if (column := source.table.find([str(name)]))
+    ]
 
     words = pc.count_substring_regex(texts.dictionary, r"[^\s\pZ]+").take(texts.indices)
     words_in_row = np.asarray(words, np.float64)[order]
@@ -172,7 +177,9 @@ def _scored(
     has_regions = is_phrase.mean() > _SOME_REGIONS
     used = [name for name in study.models if name in tested or name in analysis.all_controls]
     methods = [source.methods, *(_describe(study.models[name]) for name in used)]
-    methods += _conventions(analysis, has_models=bool(used), has_phrases=bool(is_phrase.any()))
+    methods += _conventions(
+        analysis, built_in, has_models=bool(used), has_phrases=bool(is_phrase.any())
+    )
     noun = "region" if has_regions else "token"
     if isinstance(analysis.tokens, TokenTable) and place.is_main:
         warnings += _wrap_up(analysis, dataset, source.regions.texts.take(order), noun)
@@ -201,18 +208,34 @@ def _scored(
     )
 
 
-def _conventions(analysis: Regression, *, has_models: bool, has_phrases: bool) -> Iterator[str]:
-    """Say for the methods how surprisal, length and frequency were measured."""
+def _without_constant_punctuation(dataset: Dataset) -> Dataset:
+    """Keep the default control `punctuation`, the last one, only at the lags where it varies.
+
+    Transcripts have no punctuation, and single sentences may have it only on their last word, which
+    precedes no other. The user did not ask for the control, so neither case deserves a warning.
+    """
+    *others, marks = dataset.controls
+    rows = dataset.complete_rows()
+    constant = [lag for lag, own in enumerate(marks.columns) if len(np.unique(own[rows])) <= 1]
+    marks = replace(marks, constant_lags=constant)
+    return replace(dataset, controls=[*others, marks] if marks.fitted_lags else others)
+
+
+def _conventions(
+    analysis: Regression, built_in: Collection[Control], *, has_models: bool, has_phrases: bool
+) -> Iterator[str]:
+    """Say for the methods how surprisal and the ``built_in`` controls were measured."""
     if has_models and isinstance(analysis.tokens, TokenTable):
         yield "A word’s surprisal included that of its punctuation."
-    if LENGTH in analysis.all_controls:
+    if LENGTH in built_in:
         yield "Length was the word’s characters, without the punctuation around it."
-    if FREQUENCY in analysis.all_controls:
+    if FREQUENCY in built_in:
         yield "Frequency was the bare word’s smoothed unigram surprisal in the corpus."
-    if PUNCTUATION in analysis.all_controls:
+    if PUNCTUATION in built_in:
         yield "Final punctuation was 1 for a word that ended in a mark, and otherwise 0."
     if has_phrases:
-        yield "A region of several words had the sums of their values."
+        but = ", except for final punctuation" if PUNCTUATION in built_in else ""
+        yield f"A region of several words had the sums of their values{but}."
 
 
 def _lacking(regions: Regions, is_unknown: Bools, noun: str) -> str:
