@@ -8,14 +8,16 @@ import statsmodels.api as sm
 from lxml import html
 from rich.console import Console
 
-from ngramlab import Badge, Findings, Section, TextTable
+from ngramlab import Badge, Findings, ModelInfo, Section, TextTable
 from ngramlab.report import exports, look_up
 from ngramlab.report.contents import contents_of, data_sentence
+from ngramlab.report.figures.binned import draw_binned
 from ngramlab.report.folder import write_report
 from ngramlab.report.methods import methods_paragraphs
 from ngramlab.report.page import notebook_html, report_html
 from ngramlab.report.surprises import surprise_sections
 from ngramlab.report.terminal import summary
+from ngramlab.results import schema
 from ngramlab.results.schema import Caveat
 from ngramlab.results.warnings import warnings_of
 from support.reports import analysis, corpus, result, word_list
@@ -227,3 +229,21 @@ def test_corpora_named_after_their_languages_are_not_named_twice():
     corpora = [corpus("german"), corpus("French", language="French")]
     methods = methods_paragraphs(result([], corpora))[0]
     assert "There were 2 corpora, one each in German and French." in methods
+
+
+def test_the_binned_figure_shows_each_predictors_label():
+    bins = schema.Bins(predictor=(1, 2), outcome=(3, 4), error=(0.1, 0.1), words=(5, 5))
+    models = {
+        "aoa": ModelInfo(name="aoa", label="ages of acquisition", unit="years"),
+        "bigram": ModelInfo(name="bigram", label="surprisal", unit="bits"),
+        "own": ModelInfo(name="own", label="‘own’", unit="bits"),
+    }
+    facts = {"corpus": "novels", "outcome": "characters", "size": "full", "words": 10, "scores": {}}
+    facts |= {"without_outcome": 0, "zero_bit_share": 0, "unigram_bins": bins, "context_bins": bins}
+    samples = [schema.SampleFacts(model=name, **facts) for name in models]
+    figure = draw_binned(samples, models, analysis().outcomes)
+    titles = [axes.get_title("left").replace("\n", " · ") for axes in figure.axes]
+    assert titles == ["aoa · ages of acquisition", "bigram · surprisal", "own"]
+    assert "Mean of ages of acquisition in the bin (years)" in " ".join(
+        t.get_text() for t in figure.texts
+    )

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from ngramlab.plugin.study import ModelInfo, OutcomeInfo
-from ngramlab.prose import capitalized, distinct, grouped, with_unit
+from ngramlab.prose import capitalized, distinct, grouped, quoted, with_unit
 from ngramlab.report.figures import canvas, facets
 from ngramlab.results.schema import Bins, SampleFacts
 
@@ -31,6 +31,7 @@ def draw_binned(
     blocks = grouped(samples, lambda sample: (sample.outcome, models[sample.model].unit))
     most = facets.columns_that_fit(_PANEL_WIDTH)
     columns = facets.balanced(max(map(len, blocks.values())), most)
+    labels = distinct(capitalized(models[sample.model].label) for sample in samples)
     with canvas.house_style():
         sheet = facets.sheet_for(columns, _PANEL_WIDTH)
         for (label, unit), own in blocks.items():
@@ -43,10 +44,10 @@ def draw_binned(
                 y_label = "Mean outcome"
             panels = facets.add_panels(
                 sheet,
-                [[_title(models[sample.model])] for sample in own],
+                [_title(models[sample.model], with_label=len(labels) > 1) for sample in own],
                 columns=columns,
                 limits=facets.padded([y for bins in every for end in _ends(bins) for y in end]),
-                x_label="Mean of the predictor in the bin" + (f" ({unit})" if unit else ""),
+                x_label=_x_label([models[sample.model] for sample in own], unit),
                 y_label=with_unit(y_label, outcome.unit),
             )
             for axes, panel in zip(panels, curves, strict=True):
@@ -56,7 +57,6 @@ def draw_binned(
                 for bins, style in panel:
                     canvas.draw_intervals(axes, bins.predictor, *_ends(bins), color=style["color"])
                     axes.plot(bins.predictor, bins.outcome, markersize=3.2, **style)
-        labels = distinct(capitalized(models[sample.model].label) for sample in samples)
         name = canvas.shortened(labels[0], 40) if len(labels) == 1 else "The panel’s model"
         legend = [Line2D([], [], label=name, **_MODEL)]
         if any(unit == "bits" for _, unit in blocks):
@@ -64,8 +64,18 @@ def draw_binned(
         return sheet.finish(legend)
 
 
-def _title(model: ModelInfo) -> str:
-    return f"{model.name} (control)" if model.evidence == "control" else model.name
+def _title(model: ModelInfo, *, with_label: bool) -> list[str]:
+    """Name a panel's model, and add its label unless that only repeats the name."""
+    name = f"{model.name} (control)" if model.evidence == "control" else model.name
+    is_telling = model.label not in (model.name, quoted(model.name))
+    return [name, model.label] if with_label and is_telling else [name]
+
+
+def _x_label(models: Sequence[ModelInfo], unit: str) -> str:
+    """Name the predictor if the axis shows no other. One in bits shares it with frequency."""
+    labels = distinct(model.label for model in models)
+    predictor = labels[0] if len(labels) == 1 and unit != "bits" else "the predictor"
+    return f"Mean of {predictor} in the bin" + (f" ({unit})" if unit else "")
 
 
 def _curves(sample: SampleFacts, unit: str) -> list[tuple[Bins, dict[str, Any]]]:

@@ -66,8 +66,9 @@ def add_panels(
                 axes.yaxis.set_label_coords(-0.36 / width, 0.5)
             panels.append(axes)
         sheet.depth += height + 0.12 + 0.11 * tick_lines
-    for line in wrapped(x_label, sheet.width - LEFT):
-        sheet.text((LEFT + sheet.width - MARGIN) / 2, sheet.depth, line, ha="center", va="top")
+    filled = min(len(titles), columns) * (width + GAP) - GAP
+    for line in wrapped(x_label, filled + MARGIN):
+        sheet.text(LEFT + filled / 2, sheet.depth, line, ha="center", va="top")
         sheet.depth += LINE
     sheet.depth += 0.08
     return panels
