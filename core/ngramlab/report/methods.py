@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from ngramlab.plugin.ngram_settings import CROSS_VALIDATION_FOLDS
 from ngramlab.plugin.study import ModelInfo
 from ngramlab.prose import (
-    capitalized,
     counted,
     distinct,
     grouped,
@@ -185,7 +184,7 @@ def _words(run: RunResult, analysis: AnalysisResult) -> Iterator[str]:
         yield f"The {'outcome was' if len(outcomes) == 1 else 'outcomes were'} {listed(outcomes)}."
     for own in analysis.outcomes.values():
         if own.source:
-            yield f"{capitalized(own.description)} was {own.source}."
+            yield f"The values of {own.description} were {own.source}."
     yield from lacking_outcomes(analysis)
     if any(values.null_count for words in analysis.words for values in words.values.values()):
         yield "Words to which a model gave no value were left out wherever that model took part."

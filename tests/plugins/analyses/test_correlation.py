@@ -167,12 +167,11 @@ def all_text(results):
     [
         (
             {"base": {"type": "contextual-diversity"}, "m": UNSEEN},
-            "Does surprisal in context predict length in characters better than "
-            "contextual diversity",
+            "from surprisal in context than from contextual diversity",
         ),
         (
             {"base": {"order": 2}, "m": {"order": 3}},
-            "Does the model ‘m’ predict length in characters better than the model ‘base’",
+            "from the model ‘m’ than from the model ‘base’",
         ),
     ],
 )
@@ -182,7 +181,10 @@ def test_any_model_can_be_the_baseline(models, question):
     assert (row["model"], row["baseline"]) == ("m", "base")
     assert row["rho_unigram"] == pytest.approx(rho_with_length(values(results, "base")))
     assert row["rho_context"] == pytest.approx(rho_with_length(values(results, "m")))
-    assert results.run.answers[0].question == f"{question} does?"
+    assert (
+        results.run.answers[0].question
+        == f"Can length in characters be predicted better {question}?"
+    )
     assert "freq" not in all_text(results).lower().replace("most frequent", "")
 
 

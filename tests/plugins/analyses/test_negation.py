@@ -39,4 +39,4 @@ def test_what_was_negated_is_said_wherever_its_correlation_stands(tmp_path):
     figure = tmp_path / "out/figures/correlations-length.svg"
     assert "range (negated)" in figure.read_text("utf-8")
     page = (tmp_path / "out/report.html").read_text("utf-8")
-    assert "Length in syllables was counted from the spelling" in page
+    assert "The values of length in syllables were counted from the spelling" in page

@@ -1,6 +1,7 @@
 """The sentences that the correlation analysis makes of given numbers."""
 
 import math
+from dataclasses import replace
 
 import pytest
 from rich.console import Console
@@ -44,7 +45,7 @@ def shuffled(context):
         ("nn", "This run cannot tell.", "both comparisons are undefined"),
         (
             "ffu",
-            "No comparison shows that it does.",
+            "No comparison shows that it can.",
             "2 of 3 comparisons favour frequency, 1 is undecided "
             "and none favours surprisal in context",
         ),
@@ -68,9 +69,10 @@ def test_the_answer_counts_the_rows(verdicts, headline, finding):
 def test_each_outcome_and_predictor_has_its_own_answer():
     rows = [row(), row(0.1, 0.3, outcome="duration"), row(model="dp", predictor="dispersion")]
     assert [own.question for own in findings(rows).answers] == [
-        "Does surprisal in context predict length in characters better than frequency does?",
-        "Does surprisal in context predict duration better than frequency does?",
-        "Does dispersion predict length in characters better than frequency does?",
+        "Can length in characters be predicted better from surprisal in context than from "
+        "frequency?",
+        "Can duration be predicted better from surprisal in context than from frequency?",
+        "Can length in characters be predicted better from dispersion than from frequency?",
     ]
 
 
@@ -125,7 +127,8 @@ def test_tops_beyond_the_vocabulary_count_once():
 def test_it_says_where_support_is_confined_to():
     rows = [*rows_of("fcc", evidence="direct"), *rows_of("fff", model="b", evidence="direct")]
     assert remarks(rows) == (
-        "Surprisal in context is favoured only with the model ‘unsmoothed’ and only in samples "
+        "The comparisons favour surprisal in context only with the model ‘unsmoothed’ and only in "
+        "samples "
         "of at least 200 words."
     )
     assert remarks(rows_of("cfc", **UNSEEN)) == ""
@@ -133,12 +136,12 @@ def test_it_says_where_support_is_confined_to():
 
 @pytest.mark.parametrize(("verdicts", "words"), [("fcf", "200"), ("fccf", "200 to 300")])
 def test_support_in_the_middle_samples_is_one_range(verdicts, words):
-    expected = f"Surprisal in context is favoured only in samples of {words} words."
+    expected = f"The comparisons favour surprisal in context only in samples of {words} words."
     assert remarks(rows_of(verdicts, evidence="direct")) == expected
 
 
 def test_a_win_without_a_positive_correlation_is_pointed_out():
-    assert "its own correlation is not clearly above zero" in remarks([row(-0.4, 0.0)])
+    assert "own correlation is not clearly above zero" in remarks([row(-0.4, 0.0)])
 
 
 @pytest.mark.parametrize(
@@ -181,10 +184,10 @@ def test_several_corpora_are_sorted_by_their_results():
     found = answer([*rows, *rows_of("ff", corpus="en")])
     assert found.headline == "It depends on the corpus."
     assert found.sentence == (
-        "For length in characters, with surprisal in context set against frequency, surprisal in "
-        "context does better in ‘en’; frequency does better in ‘de’ and ‘pl’; neither clearly does "
-        "better in ‘uk’ (the models disagree in ‘en’, and the cross-validated values are the ones "
-        "to believe)."
+        "For length in characters, with surprisal in context set against frequency, the lead goes "
+        "to surprisal in context in ‘en’; the lead goes to frequency in ‘de’ and ‘pl’; neither "
+        "clearly does better in ‘uk’ (the models disagree in ‘en’, and the cross-validated values "
+        "are the ones to believe)."
     )
 
 
@@ -273,3 +276,14 @@ def test_a_question_that_only_some_runs_ask_names_them():
         "For length in characters in the runs ‘a’ and ‘b’",
         "For duration in the run ‘c’",
     ]
+
+
+def test_no_verb_has_to_agree_with_a_label():
+    labels = {"predictor": "ratings", "baseline_label": "counts", "outcome": "reading times"}
+    rows = [row(-0.3, 0.01, top=100, **labels), row(0.3, 0.1, top=200, **labels)]
+    found = answer(rows)
+    assert found.question == "Can reading times be predicted better from ratings than from counts?"
+    assert "The comparisons favour ratings only in samples of at most 100 words." in found.remarks
+    assert "won by ratings, the winner’s own correlation is not" in " ".join(found.remarks)
+    across = answer([replace(own, corpus=name) for own, name in zip(rows, "ab", strict=True)])
+    assert across.sentence.endswith("goes to ratings in ‘a’; the lead goes to counts in ‘b’.")

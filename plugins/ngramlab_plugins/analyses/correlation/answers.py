@@ -1,6 +1,7 @@
 """Answers each question of an analysis in words, from the ``Conclusion`` of each corpus.
 
-Every number in an answer counts comparisons or corpora.
+Every number in an answer counts comparisons, corpora or runs. A label may be plural, as "ratings"
+is, so no verb or pronoun may have to agree with one.
 """
 
 from collections import Counter
@@ -88,7 +89,7 @@ def answer(
     ordered = sorted(deciding, key=lambda row: VERDICTS.index(row.verdict))
     predictor, baseline = first.predictor, first.baseline_label
     return ngramlab.Answer(
-        question=f"Does {predictor} predict {subject} better than {baseline} does?",
+        question=f"Can {subject} be predicted better from {predictor} than from {baseline}?",
         headline=next(iter(headlines)) if len(headlines) == 1 else f"It depends on {places.kind}.",
         sentence=sentence,
         remarks=[*own_remarks, *remarks],
@@ -108,7 +109,8 @@ def _across_corpora(by_corpus: dict[str, Conclusion], everywhere: str) -> str:
             return "there is too little to go on"
         if len(sides) != 1:
             return "it depends on the comparison" if sides else "neither clearly does better"
-        return f"{first.predictor if sides == {'context'} else first.baseline_label} does better"
+        winner = first.predictor if sides == {"context"} else first.baseline_label
+        return f"the lead goes to {winner}"
 
     def places(names: Sequence[str]) -> str:
         return everywhere if len(names) == len(by_corpus) else some_names(names, _MOST_NAMED)

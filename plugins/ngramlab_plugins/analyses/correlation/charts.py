@@ -109,8 +109,8 @@ def _differences_caption(rows: Sequence[Row], side: str, note: str) -> str:
     baselines = listed(distinct(row.baseline_label for row in rows), "or")
     outcomes = listed(distinct(row.outcome_label for row in rows))
     caption = (
-        f"How much better {predictor} predicts {outcomes} than {baselines} does: the difference "
-        "between their Spearman correlations"
+        f"How much better {outcomes} can be predicted from {predictor} than from {baselines}: the "
+        "difference between the two Spearman correlations"
     )
     if level := interval_level(rows):
         caption += f", with its {level} bootstrap interval"

@@ -83,7 +83,7 @@ class Conclusion:
 
     @property
     def headline(self) -> str:
-        """The shortest true reply to: does the predictor do better than the baseline?"""
+        """The shortest true reply to: can the predictor beat the baseline?"""
         found = {row.verdict for row in self.deciding}
         if not found - {"undefined"}:
             return "This run cannot tell."
@@ -95,7 +95,7 @@ class Conclusion:
         if sides == {"context"}:
             return "Yes." if found == sides else "In some comparisons."
         if sides == {"frequency"}:
-            return "No." if found - {"undefined"} == sides else "No comparison shows that it does."
+            return "No." if found - {"undefined"} == sides else "No comparison shows that it can."
         return "It depends on the comparison." if sides else "Undecided."
 
     @property
@@ -213,7 +213,7 @@ class Conclusion:
         if not limits:
             return []
         places = listed(f"only {limit}" for limit in limits)
-        return [f"{capitalized(rows[0].predictor)} is favoured {places}."]
+        return [f"The comparisons favour {rows[0].predictor} {places}."]
 
     def _wins_near_zero(self) -> list[str]:
         """Warn of wins in which the winner's own correlation is not clearly above zero."""
@@ -224,8 +224,8 @@ class Conclusion:
             if near_zero := sum(getattr(row, field) <= 0 for row in wins):
                 share = part_of(near_zero, len(wins), "comparison")
                 sentences.append(
-                    f"In {share} that {wins[0].favours} wins, "
-                    "its own correlation is not clearly above zero."
+                    f"In {share} won by {wins[0].favours}, "
+                    "the winner’s own correlation is not clearly above zero."
                 )
         return sentences
 
