@@ -1,6 +1,6 @@
-"""The correlations of a sample and of its resamples, on all cores."""
+"""The correlations of samples and of their resamples, on all cores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -8,35 +8,35 @@ import numpy as np
 
 from ngramlab.lazy import Floats
 from ngramlab.stats.correlations import Correlations
-from ngramlab.stats.draws import Draw, draw_batch
+from ngramlab.stats.draws import draw_batch
 from ngramlab.stats.ranks import LANES
 
 
 def bootstrap(
-    correlations: Correlations,
+    samples: Sequence[Correlations],
     replications: int,
     seed: int,
     workers: int,
     advance: Callable[[int], None],
-    draw: Draw | None = None,
-) -> Floats:
-    """Return ρ as `Correlations.evaluate` does; the last axis has the sample, then each replicate.
+) -> list[Floats]:
+    """Return each sample's ρ as `Correlations.evaluate` does, observed and then in each replicate.
 
-    ``advance`` is called in the calling thread only.
+    The samples must have the same number of words. They then have the same resamples, and drawing
+    those is much of the work. ``advance`` is called in the calling thread only.
     """
-    abandoned = Event()
+    words, abandoned = samples[0].words, Event()
 
-    def replicate(first: int) -> Floats:
-        draws = (draw or draw_batch)(correlations.words, seed, first // LANES)
-        return correlations.evaluate(draws, min(LANES, replications - first), abandoned.is_set)
+    def replicate(first: int) -> list[Floats]:
+        draws, lanes = draw_batch(words, seed, first // LANES), min(LANES, replications - first)
+        return [sample.evaluate(draws, lanes, abandoned.is_set) for sample in samples]
 
-    rhos = [correlations.evaluate(np.ones((correlations.words, 1), np.uint8), 1)]
+    batches = [[sample.evaluate(np.ones((words, 1), np.uint8), 1) for sample in samples]]
     pool = ThreadPoolExecutor(workers, thread_name_prefix="bootstrap")
     try:
         for batch in pool.map(replicate, range(0, replications, LANES)):
-            rhos.append(batch)
-            advance(batch.shape[-1])
+            batches.append(batch)
+            advance(batch[0].shape[-1])
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)
-    return np.concatenate(rhos, axis=-1)
+    return [np.concatenate(rhos, axis=-1) for rhos in zip(*batches, strict=True)]

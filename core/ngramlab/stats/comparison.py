@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil, isnan
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ngramlab.errors import InputError, did_you_mean
 from ngramlab.lazy import Floats, np
 from ngramlab.progress import Advance
-from ngramlab.stats.complete_rows import CompleteRows, groups_to_bootstrap
+from ngramlab.stats.complete_rows import CompleteRows, Models, model_groups, sharing_draws
 from ngramlab.stats.intervals import MAX_UNDEFINED_PERCENT, bias_corrected
-
-if TYPE_CHECKING:
-    from ngramlab.stats.draws import Draw
 
 PARTIALS = ("ranks-first", "semi-partial", "raw-residuals")
 _FEWEST_WORDS = {"plain": 3, "partial": 4}
@@ -43,9 +40,32 @@ class Comparison:
     undefined_replicates: int = 0  #: Replicates of the difference that were left out.
 
 
+@dataclass(frozen=True)
+class BootstrapSettings:
+    """Which partial correlations to compute, and how to find the intervals."""
+
+    partials: Sequence[str]
+    replications: int
+    level: float
+    seed: int
+    workers: int
+
+    def __post_init__(self) -> None:
+        for partial in self.partials:
+            if partial not in PARTIALS:
+                cause = f"there is no partial correlation `{partial}`"
+                raise InputError(cause, fix=did_you_mean(partial, PARTIALS))
+        for name, value in {"replications": self.replications, "seed": self.seed}.items():
+            if value < 0:
+                raise InputError(f"`{name}` is {value}, but must be 0 or more")
+        if not 0 < self.level < 1:
+            cause = f"`level` is {self.level}, but must lie between 0 and 1"
+            raise InputError(cause, fix="write 0.99 for 99%.")
+
+
 def compare_predictors(
     outcome: Floats,
-    models: Mapping[str, tuple[Floats, Floats]],
+    models: Models,
     *,
     partials: Sequence[str],
     replications: int,
@@ -53,19 +73,27 @@ def compare_predictors(
     seed: int,
     workers: int,
     advance: Advance = lambda n: None,
-    draw: Draw | None = None,
 ) -> dict[str, list[Comparison]]:
     """Return, per model, the plain comparison and then one for each of ``partials``.
 
     A model is its (baseline, predictor), such as unigram bits and context bits. The amounts passed
     to ``advance`` add up to ``replications``. With too few replications there are no intervals, and
-    the verdict is ``undefined``. Calls that are given one ``draw`` from `remembering_draws` share
-    the work of drawing.
+    the verdict is ``undefined``.
     """
-    _check_settings(partials, replications, level, seed)
-    variants = list(dict.fromkeys(partials))
-    groups = list(groups_to_bootstrap(outcome, models))
-    comparisons: dict[str, list[Comparison]] = {name: [] for name in models}
+    settings = BootstrapSettings(partials, replications, level, seed, workers)
+    return compare_in_samples([(outcome, models)], settings, advance)[0]
+
+
+def compare_in_samples(
+    samples: Sequence[tuple[Floats, Models]], settings: BootstrapSettings, advance: Advance
+) -> list[dict[str, list[Comparison]]]:
+    """Do ``compare_predictors`` for each outcome and its models.
+
+    The results are those of separate calls, but samples of one length share their draws.
+    """
+    variants = list(dict.fromkeys(settings.partials))
+    groups = [group for i, sample in enumerate(samples) for group in model_groups(i, *sample)]
+    found: list[dict[str, list[Comparison]]] = [{name: [] for name in own} for _, own in samples]
     done = 0
 
     def count(replicates: int) -> None:
@@ -74,15 +102,19 @@ def compare_predictors(
         advance((done + replicates) // len(groups) - done // len(groups))
         done += replicates
 
-    for group in groups:
-        samples = [CompleteRows.of(name, outcome, *models[name]) for name, *_ in group]
-        results = _correlate(samples, variants, replications, seed, workers, count, draw)
-        for names, sample, rhos in zip(group, samples, results, strict=True):
-            by_variant = dict(zip([None, *variants], rhos, strict=True))
-            found = [_compare(sample, each, by_variant[each], level) for each in [None, *partials]]
-            for name in names:
-                comparisons[name] += found
-    return comparisons
+    for together in sharing_draws(groups):
+        rows = [group.rows(*samples[group.sample]) for group in together]
+        results = _correlate(rows, variants, settings, count)
+        for group, own_rows, own_rhos in zip(together, rows, results, strict=True):
+            for names, model, rhos in zip(group.members, own_rows, own_rhos, strict=True):
+                by_variant = dict(zip([None, *variants], rhos, strict=True))
+                compared = [
+                    _compare(model, partial, by_variant[partial], settings.level)
+                    for partial in [None, *settings.partials]
+                ]
+                for name in names:
+                    found[group.sample][name] += compared
+    return found
 
 
 def fewest_replications(level: float) -> int:
@@ -94,40 +126,28 @@ def fewest_replications(level: float) -> int:
     return ceil(round(2 / (1 - level), 6))
 
 
-def _check_settings(partials: Sequence[str], replications: int, level: float, seed: int) -> None:
-    for partial in partials:
-        if partial not in PARTIALS:
-            raise InputError(
-                f"there is no partial correlation `{partial}`", fix=did_you_mean(partial, PARTIALS)
-            )
-    for name, value in {"replications": replications, "seed": seed}.items():
-        if value < 0:
-            raise InputError(f"`{name}` is {value}, but must be 0 or more")
-    if not 0 < level < 1:
-        raise InputError(
-            f"`level` is {level}, but must lie between 0 and 1", fix="write 0.99 for 99%."
-        )
-
-
 def _correlate(
-    samples: Sequence[CompleteRows],
+    groups: Sequence[Sequence[CompleteRows]],
     partials: Sequence[str],
-    replications: int,
-    seed: int,
-    workers: int,
+    settings: BootstrapSettings,
     advance: Callable[[int], None],
-    draw: Draw | None,
-) -> Floats:
+) -> list[Floats]:
+    """Bootstrap groups of models that all have the same number of words."""
     from ngramlab.stats.bootstrap import bootstrap
     from ngramlab.stats.correlations import Correlations
 
-    outcome = samples[0].outcome
-    if len(outcome) < _FEWEST_WORDS["plain"]:
-        advance(replications)
-        return np.full((len(samples), 1 + len(partials), 2, 1 + replications), np.nan)
-    models = [(sample.baseline, sample.predictor) for sample in samples]
-    correlations = Correlations(outcome, models, partials)
-    return bootstrap(correlations, replications, seed, workers, advance, draw)
+    replications = settings.replications
+    if len(groups[0][0].outcome) < _FEWEST_WORDS["plain"]:
+        advance(replications * len(groups))
+        shape = (1 + len(partials), 2, 1 + replications)
+        return [np.full((len(group), *shape), np.nan) for group in groups]
+    prepared = [
+        Correlations(group[0].outcome, [(own.baseline, own.predictor) for own in group], partials)
+        for group in groups
+    ]
+    return bootstrap(
+        prepared, replications, settings.seed, settings.workers, lambda n: advance(n * len(groups))
+    )
 
 
 def _compare(sample: CompleteRows, partial: str | None, rhos: Floats, level: float) -> Comparison:

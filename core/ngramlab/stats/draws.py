@@ -5,8 +5,6 @@ change between its releases, and then the same seed would give other intervals.
 """
 
 import math
-from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,11 +17,6 @@ _BLOCK_BITS = 10
 #: The rows of so many words stay in the processor's cache while they are picked.
 _BLOCK_WORDS = 1 << _BLOCK_BITS
 _PICKS_PER_DRAW = 64 // _BLOCK_BITS
-#: Enough for 10,000 resamples of the usual 5,000 words. Together they take 64 MB at most.
-_KEPT_BATCHES, _MOST_KEPT_WORDS = 160, 6250
-
-#: A function that returns what `draw_batch` does.
-Draw = Callable[[int, int, int], Ints]
 
 
 def draw_batch(words: int, seed: int, batch: int) -> Ints:
@@ -41,19 +34,6 @@ def draw_batch(words: int, seed: int, batch: int) -> Ints:
     draws = np.zeros((words, LANES), np.uint8)
     _pick_words(sizes, picks, states, draws)
     return draws
-
-
-def remembering_draws() -> Draw:
-    """Return a `draw_batch` that keeps the last batches of small samples, which nobody may change.
-
-    Samples of one length have the same resamples, and drawing them is much of a bootstrap's work.
-    """
-    remembered = lru_cache(_KEPT_BATCHES)(draw_batch)
-
-    def draw(words: int, seed: int, batch: int) -> Ints:
-        return (remembered if words <= _MOST_KEPT_WORDS else draw_batch)(words, seed, batch)
-
-    return draw
 
 
 @kernel

@@ -14,7 +14,12 @@ from scipy import stats
 
 from ngramlab.errors import InputError
 from ngramlab.stats import bootstrap
-from ngramlab.stats.comparison import PARTIALS, compare_predictors
+from ngramlab.stats.comparison import (
+    PARTIALS,
+    BootstrapSettings,
+    compare_in_samples,
+    compare_predictors,
+)
 from ngramlab.stats.correlations import Correlations
 from ngramlab.stats.draws import draw_batch
 from ngramlab.stats.ranks import LANES
@@ -240,6 +245,23 @@ def test_a_result_depends_on_the_seed_but_not_on_workers_or_other_models():
     for name, model in models.items():
         assert_equal(fields(together[name]), fields(compare(y, *model, replications=150)))
     assert compare(y, z, x, replications=150, seed=2)[0].low != together["twin"][0].low
+
+
+def test_samples_that_share_their_draws_get_what_each_gets_alone(monkeypatch):
+    lists = [word_list(words, seed) for seed, words in enumerate([90, 70, 90, 2, 2, 91])]
+    lists[-1][2][5] = NAN  # This leaves it 90 words too.
+    samples = [(y, {"m": (z, x), "reversed": (z, x[::-1])}) for y, z, x in lists]
+    alone = [compare_all(*sample, replications=LANES, level=0.8) for sample in samples]
+    drawn, steps = [], []
+    monkeypatch.setattr(bootstrap, "draw_batch", lambda *a: drawn.append(a[0]) or draw_batch(*a))
+    settings = BootstrapSettings(PARTIALS, LANES, level=0.8, seed=1, workers=2)
+    for found, expected in zip(
+        compare_in_samples(samples, settings, steps.append), alone, strict=True
+    ):
+        for model in expected:
+            assert_equal(fields(found[model]), fields(expected[model]))
+    assert drawn == [90, 70]
+    assert sum(steps) == LANES
 
 
 def test_a_variant_does_not_depend_on_the_others():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ngramlab.stats.draws import draw_batch, remembering_draws
+from ngramlab.stats.draws import draw_batch
 
 UNLIKELY = 1e-4
 
@@ -46,11 +46,3 @@ def test_the_total_of_a_part_varies_as_a_binomial(part):
 def test_replicates_are_unrelated():
     draws = np.vstack([resamples(10_000, 2), draw_batch(10_000, 6, 0).T])
     assert np.abs(np.triu(np.corrcoef(draws), 1)).max() < 0.055
-
-
-def test_only_the_draws_of_small_samples_are_remembered_and_none_is_mixed_up():
-    draw = remembering_draws()
-    for arguments in [(50, 1, 0), (50, 1, 1), (50, 2, 0), (51, 1, 0), (50, 1, 0), (9000, 1, 0)]:
-        assert np.array_equal(draw(*arguments), draw_batch(*arguments))
-    assert draw(5000, 1, 0) is draw(5000, 1, 0)
-    assert draw(9000, 1, 0) is not draw(9000, 1, 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +11,8 @@ import ngramlab
 from ngramlab import FREQUENCY, Sample, progress
 from ngramlab.lazy import Floats
 from ngramlab.prose import distinct, grouped, quoted
-from ngramlab.stats.comparison import Comparison, compare_predictors
-from ngramlab.stats.complete_rows import CompleteRows
-from ngramlab.stats.draws import remembering_draws
+from ngramlab.stats.comparison import BootstrapSettings, Comparison, compare_in_samples
+from ngramlab.stats.complete_rows import GROUPS_AT_ONCE, CompleteRows, Models
 from ngramlab_plugins.analyses.correlation.answers import deciding_rows
 from ngramlab_plugins.analyses.correlation.between_corpora import (
     MOST_CORPORA,
@@ -56,42 +55,63 @@ class Computed:
     pairs: Sequence[CorpusPair]
 
 
+class _Case(NamedTuple):
+    """An outcome and the most frequent words of a sample, with the tops that select these."""
+
+    sample: Sample
+    outcome: str
+    tops: Sequence[int | None]
+
+
 class Comparer:
     """Sets every model of a study against the baseline, for each sample, outcome and top."""
 
     def __init__(self, study: ngramlab.Study, baseline: str, tops: Sequence[int | None]) -> None:
         self._study, self._baseline, self._tops = study, baseline, tops
         self._controls = shuffled_controls(study.models)
-        self._draw = remembering_draws()
+        statistics = study.statistics
+        # One seed serves all, so that a row depends on nothing else in the spec.
+        self._settings = BootstrapSettings(
+            statistics.partial, statistics.replications, statistics.level, study.seed, study.workers
+        )
 
     def run(self) -> Computed:
         """Compute every comparison."""
-        study, rows, contrasts = self._study, list[Row](), list[Contrast]()
-        work = sum(
-            words * len(self._tested(sample)) * len(study.outcomes)
+        study, rows = self._study, list[Row]()
+        cases = [
+            _Case(sample.top(words), outcome, tops)
+            for outcome in study.outcomes
             for sample in study.samples
-            for words in self._tops_by_words(sample)
-        )
-        with progress.stage("Bootstrapping the correlations", work) as self._advance:
-            for outcome in study.outcomes:
-                for sample in study.samples:
-                    for words, tops in self._tops_by_words(sample).items():
-                        found = list(self._rows(sample.top(words), outcome))
-                        rows += [replace(row, top=top) for top in tops for row in found]
-                        contrasts += self._contrasts(sample.top(words), outcome)
-            pairs = list(self._corpus_pairs(rows))
+            for words, tops in self._tops_by_words(sample).items()
+        ]
+        with progress.stage("Bootstrapping the correlations", self._work(cases)) as advance:
+            for alike in grouped(cases, lambda case: len(case.sample)).values():
+                for first in range(0, len(alike), GROUPS_AT_ONCE):
+                    rows += self._rows_of(alike[first : first + GROUPS_AT_ONCE], advance)
+            rows = self._in_order(rows)
+            contrasts = [
+                own for case in cases for own in self._contrasts(case.sample, case.outcome)
+            ]
+            return Computed(rows, contrasts, list(self._corpus_pairs(rows)))
+
+    def _work(self, cases: Sequence[_Case]) -> int:
+        return sum(len(case.sample) * len(self._tested(case.sample)) for case in cases)
+
+    def _in_order(self, rows: Sequence[Row]) -> list[Row]:
+        study = self._study
         outcomes, models = list(study.outcomes), list(study.models)
         corpora = distinct(sample.corpus for sample in study.samples)
         sizes = distinct(sample.size for sample in study.samples)
-        rows.sort(
+        return sorted(
+            rows,
             key=lambda row: (
                 outcomes.index(row.outcome),
                 corpora.index(row.corpus),
                 sizes.index(row.size),
                 models.index(row.model),
-            )
+                self._tops.index(row.top),
+            ),
         )
-        return Computed(rows, contrasts, pairs)
 
     def _tested(self, sample: Sample) -> list[str]:
         """Name the models to test. A twin cannot check a comparison with an in-sample baseline."""
@@ -104,10 +124,26 @@ class Comparer:
         """Group the tops by their words: those beyond the vocabulary all select the same ones."""
         return grouped(self._tops, lambda top: min(top or len(sample), len(sample)))
 
-    def _rows(self, sample: Sample, outcome: str) -> Iterator[Row]:
-        measured = self._outcome(sample, outcome)
-        pairs = {model: self._pair(sample, model) for model in self._tested(sample)}
-        for model, comparisons in self._compare(measured, pairs, shows_progress=True).items():
+    def _rows_of(self, cases: Sequence[_Case], advance: progress.Advance) -> Iterator[Row]:
+        """Bootstrap some cases together, so that those with equally many words share the draws."""
+        values = [
+            (
+                self._outcome(sample, outcome),
+                {m: self._pair(sample, m) for m in self._tested(sample)},
+            )
+            for sample, outcome, _ in cases
+        ]
+        work = self._work(cases) / max(self._settings.replications, 1)
+        found = compare_in_samples(values, self._settings, lambda done: advance(done * work))
+        for case, (measured, pairs), by_model in zip(cases, values, found, strict=True):
+            for row in self._rows(case, measured, pairs, by_model):
+                yield from (replace(row, top=top) for top in case.tops)
+
+    def _rows(
+        self, case: _Case, measured: Floats, pairs: Models, found: Mapping[str, list[Comparison]]
+    ) -> Iterator[Row]:
+        sample, outcome, _ = case
+        for model, comparisons in found.items():
             self._check_direction(outcome, model, comparisons[0])
             doubts = self._doubts(sample, model, measured, comparisons)
             is_complete = np.isfinite(measured + sum(pairs[model]))
@@ -133,30 +169,11 @@ class Comparer:
         return self._rising(sample, self._baseline), self._rising(sample, model)
 
     def _compare(
-        self,
-        outcome: Floats,
-        pairs: Mapping[str, tuple[Floats, Floats]],
-        *,
-        shows_progress: bool = False,
-        **changes: Any,
+        self, outcome: Floats, pairs: Models, **changes: Any
     ) -> dict[str, list[Comparison]]:
-        """Bootstrap with one seed for all, so that a row depends on nothing else in the spec."""
-        study, statistics = self._study, self._study.statistics
-        work = len(outcome) * len(pairs) / max(statistics.replications, 1) if shows_progress else 0
-        settings: dict[str, Any] = {
-            "partials": statistics.partial,
-            "replications": statistics.replications,
-        }
-        return compare_predictors(
-            outcome,
-            pairs,
-            level=statistics.level,
-            seed=study.seed,
-            workers=study.workers,
-            advance=lambda replicates: self._advance(replicates * work),
-            draw=self._draw,
-            **settings | changes,
-        )
+        """Make a comparison on the side, which shows no progress."""
+        settings = replace(self._settings, **changes)
+        return compare_in_samples([(outcome, pairs)], settings, lambda _: None)[0]
 
     def _check_direction(self, outcome: str, model: str, plain: Comparison) -> None:
         """Refuse an outcome that falls with both predictors, since the weaker one would win."""
