@@ -21,6 +21,7 @@ from xopen import xopen
 import ngramlab
 from ngramlab.api.opening import open_with_models
 from ngramlab.corpus.markers import FIRST_WORD_ID
+from ngramlab.native.strings import as_strings
 from ngramlab_plugins.languages.lemmatizer import Lemmatizer
 
 DICTIONARIES = {"de": "de_DE", "en": "en_GB,en_US", "fr": "fr", "pl": "pl_PL", "uk": "uk_UA"}
@@ -112,10 +113,10 @@ def measure(code, path, tagged=None):
 def measure_long_words(code):
     """Show how much of wordfreq's list has a lemma, without the help of that list."""
     forms = [form for form in wordfreq.top_n_list(code, TYPES) if form.isalpha()]
-    analysed = Lemmatizer(ngramlab.Language.model_validate(code)).analysed
+    found = Lemmatizer(ngramlab.Language.model_validate(code)).analysed(as_strings(forms))
     print(f"\n{code}: by length, from {BANDS}")
     print("simplemma ", by_length(forms, np.array([is_known(form, code) for form in forms])))
-    print("lemmatiser", by_length(forms, np.array([bool(analysed(form)) for form in forms])))
+    print("lemmatiser", by_length(forms, found.has_any(len(forms))))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,13 @@ class Interner:
         offsets, data = buffers(as_strings(strings))
         return self.number_slices(data, offsets, step=1)
 
+    def find(self, strings: pa.Array) -> Array:
+        """Return each string's id, or ``len(self)`` for one that has none. Nothing is added."""
+        offsets, data = buffers(as_strings(strings))
+        ids = np.empty(len(strings), np.uint32)
+        self._intern(data, offsets, 1, ids, adds=False)
+        return ids
+
     def number_slices(self, data: Array, bounds: Array, step: int) -> Array:
         """Return the ids of ``data[bounds[i] : bounds[i + 1]]`` for i = 0, step, 2 step..."""
         ids = np.empty(len(bounds) // step - (step == 1), np.uint32)
@@ -64,10 +71,11 @@ class Interner:
         offsets = self._offsets[: self._count + 1]
         return from_buffers(offsets, self._text[: offsets[-1]])
 
-    def _intern(self, data: Array, bounds: Array, step: int, ids: Array) -> int:
+    def _intern(self, data: Array, bounds: Array, step: int, ids: Array, adds: bool = True) -> int:
         scratch = np.empty(3 * _BATCH, np.uint64)
         table = self._slots, self._offsets, self._text, self._count
-        done, self._count = _intern(read_only(data), read_only(bounds), step, *table, ids, scratch)
+        strings = read_only(data), read_only(bounds), step
+        done, self._count = _intern(*strings, *table, adds, ids, scratch)
         return done
 
     def _grow(self, next_length: int) -> None:
@@ -92,10 +100,11 @@ def _intern(
     offsets: Array,
     text: Array,
     count: int,
+    adds: bool,
     ids: Array,
     scratch: Array,
 ) -> tuple[int, int]:
-    """Write each string's id to ``ids``, adding new strings to the table.
+    """Write each string's id to ``ids``, and if ``adds``, add new strings to the table.
 
     In plain Python: ``ids[i] = table.setdefault(string, len(table))``. It stops early if the table
     is full, and returns how many ids it wrote and how many strings the table holds.
@@ -147,6 +156,9 @@ def _intern(
                     if skip >= length:
                         break
                 elif tag == 0:
+                    if not adds:
+                        tag = np.uint64(count)
+                        break
                     stored = offsets[count]
                     if count == len(offsets) - 1 or stored + length > len(text):
                         return first + int(np.int64(k)), count

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
+from threading import Lock
 
 from ngramlab.lazy import Bools, Ints, np, pa, pc
 
@@ -40,10 +41,64 @@ def taken(strings: pa.Array, indices: Ints) -> pa.Array:
 
     The strings must not be null.
     """
+    strings = as_strings(strings)
+    offsets, _ = buffers(strings)
+    return substrings(strings, offsets[:-1].take(indices), offsets[1:].take(indices))
+
+
+def substrings(strings: pa.Array, starts: Ints, stops: Ints) -> pa.Array:
+    """Return ``data[starts[i] : stops[i]]`` for each i, where ``data`` is as ``buffers`` has it."""
     from ngramlab.native.slices import strings_from_slices
 
-    offsets, data = buffers(as_strings(strings))
-    return strings_from_slices(data, offsets[:-1].take(indices), offsets[1:].take(indices))
+    return strings_from_slices(buffers(strings)[1], starts, stops)
+
+
+class StringSet:
+    """A set of strings that is built once and asked often. Arrow's ``is_in`` builds it each time.
+
+    >>> StringSet(pa.array(["a", "bc"])).has(pa.array(["bc", "b"])).tolist()
+    [True, False]
+    """
+
+    def __init__(self, strings: pa.Array) -> None:
+        from ngramlab.native.interning import Interner
+
+        self._interner = Interner(len(strings))
+        self._interner.number(strings)
+
+    def has(self, strings: pa.Array) -> Bools:
+        """Tell which of the strings are in the set. They must not be null."""
+        return self._interner.find(strings) < len(self._interner)
+
+
+class Remembered:
+    """A slow function with a result for each string of an array, asked about each string once."""
+
+    #: Beyond so many strings it forgets them all, to bound its memory.
+    MOST_STRINGS = 2_000_000
+
+    def __init__(self, function: Callable[[pa.Array], pa.Array]) -> None:
+        self._function, self._lock = function, Lock()
+        self._forget()
+
+    def _forget(self) -> None:
+        from ngramlab.native.interning import Interner
+
+        self._strings = Interner()
+        #: For each of ``_strings``, in the order of their numbers.
+        self._results: pa.Array | None = None
+
+    def of(self, strings: pa.Array) -> pa.Array:
+        """Return the function's result for each string. Threads may call this at the same time."""
+        with self._lock:
+            if len(self._strings) > self.MOST_STRINGS:
+                self._forget()
+            numbers = self._strings.number(strings)
+            if self._results is None:
+                self._results = self._function(self._strings.strings())
+            elif len(new := self._strings.strings()[len(self._results) :]):
+                self._results = pa.concat_arrays([self._results, self._function(new)])
+            return self._results.take(numbers)
 
 
 def composed(forms: pa.Array) -> pa.Array:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import Field
@@ -12,12 +13,11 @@ from pydantic import Field
 from ngramlab import prose
 from ngramlab.errors import InputError, did_you_mean
 from ngramlab.lazy import Bools, Floats, Ints, np, pa, pc
-from ngramlab.native.strings import as_strings
+from ngramlab.native.strings import Remembered, as_strings
 from ngramlab.plugin.component import Component
 from ngramlab.plugin.language import Language
 
 Loaded = TypeVar("Loaded")
-_REMEMBERED_WORDS = 2_000_000
 
 
 def _lemmatized(language: Language, forms: pa.Array) -> pa.Array:
@@ -30,30 +30,9 @@ def _lemmatized(language: Language, forms: pa.Array) -> pa.Array:
     return found
 
 
-class _RememberedLemmas:
-    """A language's lemmas for the words that were asked about so far.
-
-    Lemmatising is slow, and every size of a corpus asks about much the same words.
-    """
-
-    def __init__(self, language: Language) -> None:
-        self._language = language
-        self._forget()
-
-    def _forget(self) -> None:
-        from ngramlab.native.interning import Interner
-
-        self._forms = Interner()
-        #: For each of ``_forms``, in the order of their numbers.
-        self._lemmas = pa.nulls(0, pa.large_list(pa.large_string()))
-
-    def of(self, forms: pa.Array) -> pa.Array:
-        if len(self._forms) > _REMEMBERED_WORDS:
-            self._forget()
-        numbers = self._forms.number(forms)
-        if len(new := self._forms.strings()[len(self._lemmas) :]):
-            self._lemmas = pa.concat_arrays([self._lemmas, _lemmatized(self._language, new)])
-        return self._lemmas.take(numbers)
+def _remembered_lemmas(language: Language) -> Remembered:
+    """Lemmatising is slow, and every size of a corpus asks about much the same words."""
+    return Remembered(partial(_lemmatized, language))
 
 
 class Lexicon(Component):
@@ -116,7 +95,7 @@ class Words:
             return self.annotations["lemmas"].combine_chunks()
         if not len(self):  # A trial before any counting, which need not load compiled code.
             return _lemmatized(self.language, self.forms)
-        return self.load(_RememberedLemmas).of(self.forms)
+        return self.load(_remembered_lemmas).of(self.forms)
 
     def tags(self) -> pa.Array | None:
         """Return each word's commonest tag, null if it has none; None for a corpus without tags."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from typing import ClassVar
 
-from ngramlab.lazy import Bools, np, pa
+from ngramlab.lazy import Bools, np, pa, pc
+from ngramlab.native.strings import as_strings
 from ngramlab_plugins.languages import patterns
+from ngramlab_plugins.languages.form_arrays import applied
 from ngramlab_plugins.languages.lemmatizer import Lemmatizer
 from ngramlab_plugins.languages.named import NamedLanguage
 from ngramlab_plugins.languages.rules import Rules
@@ -29,7 +30,7 @@ _ABBREVIATIONS = """
 """
 
 #: Endings that make nouns freely, so that no dictionary can list them all.
-_NOUN_ENDING = re.compile(
+_NOUN_ENDING = (
     r"...(?:(?:ung|heit|keit|schaft|tion|ität|erin)(?:en)?|innen|ismus|ni(?:s|ß|sse[ns]?)|th?ums?)$"
 )
 
@@ -81,14 +82,14 @@ class German(NamedLanguage):
     def is_name(self, forms: pa.Array) -> Bools:
         """Take a word for a name unless it can be read as a common noun, as all have capitals."""
         analysed = Lemmatizer(self).analysed
-
-        def is_noun(form: str) -> bool:
-            last = form.rpartition("-")[2]
-            # The dictionary has today's spelling of Kuß, Thür and Seyn.
-            modern = last.replace("ß", "ss").replace("th", "t").replace("ey", "ei")
-            return bool(_NOUN_ENDING.search(last)) or any(map(analysed, {form, last, modern}))
-
-        return np.array([not is_noun(form) for form in forms.to_pylist()], np.bool_)
+        last = modern = pc.replace_substring_regex(forms, "^.*-", "")
+        # The dictionary has today's spelling of Kuß, Thür and Seyn.
+        for old, new in ("ß", "ss"), ("th", "t"), ("ey", "ei"):
+            modern = pc.replace_substring(modern, old, new)
+        is_noun = np.array(pc.match_substring_regex(last, _NOUN_ENDING), np.bool_)
+        for spelling in forms, last, modern:
+            is_noun |= applied(analysed, as_strings(spelling), ~is_noun).has_any(len(forms))
+        return ~is_noun
 
     def rules(self) -> Rules:
         hyphenated = patterns.KORAP_HYPHENATED if self.as_typed else patterns.GERMAN_HYPHENATED

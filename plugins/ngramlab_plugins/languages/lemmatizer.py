@@ -7,10 +7,13 @@ nearly every form of over 16 letters. Left so, they would choose words by their 
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Mapping
-from functools import cache, cached_property, lru_cache
-from itertools import chain
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
+
+from ngramlab.lazy import Bools, np, pa, pc
+from ngramlab.native.strings import as_strings, rewrite
+from ngramlab_plugins.languages.dictionary import Dictionary
+from ngramlab_plugins.languages.form_arrays import Cuts, Found, applied, first_found, letters
 
 if TYPE_CHECKING:
     from ngramlab_plugins.languages.named import NamedLanguage
@@ -23,169 +26,166 @@ _LONGEST_WORD = 64
 _SHORTEST_COMPOUND, _SHORTEST_PART = 7, 3
 #: How many letters an unlisted form must share with a listed one, at its end or at its start.
 _SHARED_END, _SHARED_START = 8, 10
-#: From so many forms on, it pays to gather the dictionary's forms in a set.
-_WORTH_A_SET = 20_000
-_APOSTROPHES = frozenset("'’ʼ")
 
 
-def _dictionary_of(language: NamedLanguage) -> Mapping[str, str]:
-    from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY
-
-    return DEFAULT_DICTIONARY_FACTORY.get_dictionary(language.name)
+#: The last language's dictionary is kept, with all that it has looked up.
+_dictionary_of = lru_cache(maxsize=1)(Dictionary)
 
 
-@lru_cache(maxsize=1)
-def _all_forms(language: NamedLanguage) -> frozenset[str]:
-    """Return every form of the language's dictionary and `extra_lemmas`, in lower case."""
-    forms = chain(_dictionary_of(language), _extra_lemmas(language))
-    return frozenset(language.lower("\n".join(forms)).split("\n"))
+@cache
+def _common_words(language: str) -> pa.Array:
+    """Return the words that wordfreq found at least once in a million, case-folded."""
+    from wordfreq import get_frequency_dict
+
+    return as_strings([*get_frequency_dict(language, "small")])
 
 
-def _extra_lemmas(language: NamedLanguage) -> dict[str, list[str]]:
-    entries = (entry.split("=") for entry in language.extra_lemmas.split())
-    return {form: lemmas.split("+") for form, lemmas in entries}
-
-
-class _AnyString:
-    """A stand-in for the set of listed forms, which rules nothing out."""
-
-    def __contains__(self, _: object) -> bool:
-        return True
+def _replaced(forms: pa.Array, pattern: str, instead: str) -> pa.Array:
+    return rewrite(forms, partial(re.compile(pattern, re.MULTILINE).sub, instead))
 
 
 class Lemmatizer:
     """Gives the lemmas of a language's forms, the likeliest first. Both are in lower case."""
 
-    def __init__(self, language: NamedLanguage, *, words: int = 0) -> None:
-        """``words`` is about how many forms it will be asked for."""
-        from simplemma.strategies import DictionaryLookupStrategy
-
+    def __init__(self, language: NamedLanguage) -> None:
         self._language = language
-        self._exact_lemma = DictionaryLookupStrategy().exact_lemma
-        self._extra = _extra_lemmas(language)
-        # Nearly all the parts into which a word can be cut are no words. A set of all the listed
-        # forms says so at once, but takes a second to make.
-        self._forms = _all_forms(language) if words >= _WORTH_A_SET else _AnyString()
-        self._in_dictionary = cache(self._look_up_in_any_case)
-        self._is_first_parts = cache(self._may_begin_compound)
+        self._dictionary = _dictionary_of(language)
 
-    @cached_property
-    def _dictionary(self) -> Mapping[str, str]:
-        """simplemma's lemma for each form. Loading it takes seconds, so it waits to be needed."""
-        return _dictionary_of(self._language)
+    def lemmas(self, forms: pa.Array) -> Found:
+        """Return the forms' lemmas. A common word that has no other is its own."""
+        has_letter = np.asarray(pc.match_substring_regex(forms, r"\pL"), np.bool_)
+        return applied(
+            lambda words: first_found(words, self.analysed, self._guessed),
+            forms,
+            has_letter & (letters(forms) <= _LONGEST_WORD),
+        )
 
-    def lemmas(self, form: str) -> list[str]:
-        """Return a form's lemmas. A common word that has no other is its own."""
-        if len(form) > _LONGEST_WORD or not any(map(str.isalpha, form)):
-            return []
-        if found := self.analysed(form):
-            return found
-        if self._language.clitics and (host := re.sub(self._language.clitics, "", form)) != form:
-            return self.lemmas(host)
-        if self._is_common(form) or self._is_derived(form):
-            return [form]
-        *first, last = form.split("-")
-        if first and all(map(self.lemmas, first)):
-            return ["-".join([*first, lemma]) for lemma in self.lemmas(last)]
-        return self._by_analogy(form)
-
-    def best_lemma(self, written: str, form: str) -> str:
+    def best_lemmas(self, written: pa.Array, forms: pa.Array) -> pa.Array:
         """Return one lemma, with the capital of the word as ``written``; failing that, the word."""
-        # The capital tells German Reden, of Rede, from reden.
-        exact = None if form in self._extra else self._look_up(written)
-        lemma = exact or next(iter(self.lemmas(form)), form)
+        exact = self._dictionary.lemmas_as_written(written, forms)
+        others = applied(self.lemmas, forms, ~exact.has_any(len(forms)))
+        found = Found.together([exact, others, Found(np.arange(len(forms)), forms)])
+        lemmas = pc.list_element(found.as_lists(len(forms)), 0)
+        columns = (strings.to_pylist() for strings in (written, forms, lemmas))
+        return as_strings([*map(self._in_case_of, *columns)])
+
+    def analysed(self, forms: pa.Array) -> Found:
+        """Return the lemmas that the dictionary gives for the forms, or for their parts."""
+        return first_found(forms, self._dictionary.lemmas, self._as_compounds, self._as_long_forms)
+
+    def _in_case_of(self, written: str, form: str, lemma: str) -> str:
         if lemma == form:
             return written
         return self._language.capitalize(lemma) if written[0].isupper() else lemma
 
-    def analysed(self, form: str) -> list[str]:
-        """Return the lemmas that the dictionary gives for a form, or for its parts."""
-        if found := self._listed(form):
-            return found
-        if len(form) > _LONGEST_WORD:
-            return []
-        found = self._as_compound(form) if self._language.joins_compounds else []
-        if found or len(form) <= _LONGEST_LISTED:
-            return found
-        return self._by_analogy(form) or self._without_last_suffixes(form)
-
-    def _look_up(self, spelling: str) -> str | None:
-        if _APOSTROPHES.isdisjoint(spelling):
-            lemma = self._dictionary.get(spelling)
-        else:  # This also tries the other apostrophes, which takes long.
-            lemma = self._exact_lemma(spelling, self._language.name)
-        return self._language.lower(lemma) if lemma else None
-
-    def _look_up_in_any_case(self, form: str) -> list[str]:
-        # Lower-casing merged Essen with essen, and hid E-Mail from the dictionary.
-        capitalize = self._language.capitalize
-        spellings = [form, capitalize(form)]
-        if "-" in form:
-            spellings.append("-".join(map(capitalize, form.split("-"))))
-        found = filter(None, map(self._look_up, spellings))
-        return list(dict.fromkeys([*self._extra.get(form, ()), *found]))
-
-    def _possible_parts(self, form: str) -> Container[str]:
-        """Return a quick test that every listed part of this form passes."""
-        return self._forms if _APOSTROPHES.isdisjoint(form) else _AnyString()
-
-    def _listed(self, form: str) -> list[str]:
-        """Return the lemmas that the dictionary has for exactly this form."""
-        return self._in_dictionary(form) if form in self._possible_parts(form) else []
-
-    def _listed_ends(self, form: str, shortest: int) -> Iterator[list[str]]:
-        """Yield the lemmas that a form would have by each listed word that it ends in."""
-        possible = self._possible_parts(form)
-        for cut in range(1, len(form) - shortest + 1):
-            if form[cut:] in possible and (lemmas := self._in_dictionary(form[cut:])):
-                yield [form[:cut] + lemma for lemma in lemmas]
-
-    def _as_compound(self, form: str) -> list[str]:
+    def _as_compounds(self, forms: pa.Array) -> Found:
         """Take `haustüren` as `haus` and `türen`, which gives `haustür`."""
-        if len(form) < _SHORTEST_COMPOUND:
-            return []
-        possible = self._possible_parts(form)
-        for cut in range(_SHORTEST_PART, len(form) - _SHORTEST_PART + 1):
-            last = form[cut:]
-            if last in possible and self._is_first_parts(form[:cut]) and self._in_dictionary(last):
-                return [form[:cut] + lemma for lemma in self._in_dictionary(last)]
-        return []
 
-    def _may_begin_compound(self, text: str) -> bool:
-        """Tell whether this is one listed word or more, each of which may gain an s or lose an e.
+        def by_last_part(compounds: pa.Array) -> Found:
+            cuts = self._cuts_before_words(compounds, _SHORTEST_PART, _SHORTEST_PART)
+            cuts = cuts.where(self._may_begin_compound(cuts.heads))
+            return cuts.leftmost(self._inflected_like_tails(cuts))
+
+        is_possible = (letters(forms) >= _SHORTEST_COMPOUND) & (letters(forms) <= _LONGEST_WORD)
+        return applied(by_last_part, forms, is_possible & self._language.joins_compounds)
+
+    def _may_begin_compound(self, texts: pa.Array) -> Bools:
+        """Tell which texts are one word or more that can stand before a compound's last."""
+        coded = pc.dictionary_encode(texts)
+        found = self._is_linked_word(coded.dictionary)
+        left = np.flatnonzero(~found)
+        cuts = Cuts.of(coded.dictionary.take(left), _SHORTEST_PART, _SHORTEST_PART)
+        cuts = cuts.where(self._is_linked_word(cuts.tails))
+        if len(cuts.rows):
+            found[left[cuts.rows[self._may_begin_compound(cuts.heads)]]] = True
+        return found[np.asarray(coded.indices)]
+
+    def _is_linked_word(self, parts: pa.Array) -> Bools:
+        """Tell which parts are a listed word, which may have gained an s or lost an e.
 
         `Schulrats-` is `schule` without its e, and `rat` with an s.
         """
-        possible = self._possible_parts(text)
-        for cut in (0, *range(_SHORTEST_PART, len(text) - _SHORTEST_PART + 1)):
-            if cut == 0 or self._is_first_parts(text[:cut]):
-                part = text[cut:]
-                for word in (part, part.removesuffix("s"), part + "e"):
-                    if word in possible and self._in_dictionary(word):
-                        return True
-        return False
+        found = self._dictionary.has(parts)
+        rows = np.flatnonzero(np.asarray(pc.ends_with(parts, "s"), np.bool_) & ~found)
+        found[rows] = self._dictionary.has(pc.utf8_slice_codeunits(parts.take(rows), 0, -1))
+        rows = np.flatnonzero(~found)
+        e, nothing = as_strings(["e", ""])
+        found[rows] = self._dictionary.has(
+            pc.binary_join_element_wise(parts.take(rows), e, nothing)
+        )
+        return found
 
-    def _by_analogy(self, form: str) -> list[str]:
+    def _as_long_forms(self, forms: pa.Array) -> Found:
+        """Analyse the forms that are too long for some dictionaries to list."""
+        return applied(
+            lambda long: first_found(long, self._by_analogy, self._without_last_suffixes),
+            forms,
+            (letters(forms) > _LONGEST_LISTED) & (letters(forms) <= _LONGEST_WORD),
+        )
+
+    def _by_analogy(self, forms: pa.Array) -> Found:
         """Inflect a form like a listed one that it ends in, at best so that the lemma is listed."""
-        for lemmas in self._listed_ends(form, _SHORTEST_PART):
-            if confirmed := [lemma for lemma in lemmas if lemma in self._listed(lemma)]:
-                return confirmed
-        return next(self._listed_ends(form, _SHARED_END), [])
+        return first_found(forms, self._by_confirmed_analogy, self._by_long_ending)
 
-    def _without_last_suffixes(self, form: str) -> list[str]:
-        starts = (form[:length] for length in range(len(form) - 1, _SHARED_START - 1, -1))
-        return next(filter(None, map(self._listed, starts)), [])
+    def _by_confirmed_analogy(self, forms: pa.Array) -> Found:
+        cuts = self._cuts_before_words(forms, 1, _SHORTEST_PART)
+        guessed = self._inflected_like_tails(cuts)
+        listed = self._dictionary.lemmas(guessed.strings)
+        is_own = np.asarray(pc.equal(listed.strings, guessed.strings.take(listed.rows)), np.bool_)
+        return cuts.leftmost(guessed.where(listed.where(is_own).has_any(len(guessed.rows))))
 
-    def _is_derived(self, form: str) -> bool:
-        bases = (re.sub(affix, instead, form) for affix, instead in self._language.derivations)
-        return any(len(base) >= _SHORTEST_PART and self._listed(base) for base in bases)
+    def _by_long_ending(self, forms: pa.Array) -> Found:
+        cuts = self._cuts_before_words(forms, 1, _SHARED_END)
+        return cuts.leftmost(self._inflected_like_tails(cuts))
 
-    def _is_common(self, form: str) -> bool:
-        return form.casefold() in self._common_words
+    def _without_last_suffixes(self, forms: pa.Array) -> Found:
+        cuts = Cuts.of(forms, _SHARED_START, 1)
+        return cuts.rightmost(self._dictionary.lemmas(cuts.heads))
 
-    @cached_property
-    def _common_words(self) -> dict[str, float]:
-        """The words that wordfreq found at least once in a million, case-folded."""
-        from wordfreq import get_frequency_dict
+    def _cuts_before_words(self, forms: pa.Array, shortest_head: int, shortest_tail: int) -> Cuts:
+        cuts = Cuts.of(forms, shortest_head, shortest_tail)
+        return cuts.where(self._dictionary.may_have(cuts.tails))
 
-        return get_frequency_dict(self._language.name, "small")
+    def _inflected_like_tails(self, cuts: Cuts) -> Found:
+        """Return for each cut the lemmas that the form would have by the word that it ends in."""
+        return self._dictionary.lemmas(cuts.tails).after(cuts.heads)
+
+    def _guessed(self, forms: pa.Array) -> Found:
+        """Find lemmas for the forms that are not ``analysed``. One with a clitic has its host's."""
+        clitics = self._language.clitics
+        hosts = _replaced(forms, clitics, "") if clitics else forms
+        has_clitic = np.asarray(pc.not_equal(hosts, forms), np.bool_)
+        others = applied(
+            lambda bare: first_found(bare, self._as_own_lemmas, self._by_last_part),
+            forms,
+            ~has_clitic,
+        )
+        return Found.together([applied(self.lemmas, hosts, has_clitic), others])
+
+    def _as_own_lemmas(self, forms: pa.Array) -> Found:
+        """Make common words their own lemmas, and those derived from listed ones too."""
+        is_common = pc.is_in(rewrite(forms, str.casefold), _common_words(self._language.name))
+        is_own = np.array(is_common, np.bool_)
+        for affix, instead in self._language.derivations:
+            bases = _replaced(forms, affix, instead)
+            is_own |= (letters(bases) >= _SHORTEST_PART) & self._dictionary.has(bases)
+        return Found(np.arange(len(forms)), forms).where(is_own)
+
+    def _by_last_part(self, forms: pa.Array) -> Found:
+        """Inflect the word after the last hyphen if all before it are words, or go by analogy."""
+        has_hyphen = np.asarray(pc.match_substring(forms, "-"), np.bool_)
+
+        def parts_before_last(hyphenated: pa.Array) -> Found:
+            return Found.of_lists(pc.split_pattern(_replaced(hyphenated, "-[^-\n]*$", ""), "-"))
+
+        first = applied(parts_before_last, forms, has_hyphen)
+        no_words = first.where(~self.lemmas(first.strings).has_any(len(first.rows)))
+        is_joined = has_hyphen & ~no_words.has_any(len(forms))
+
+        def by_last_word(joined: pa.Array) -> Found:
+            last = self.lemmas(_replaced(joined, "^.*-", ""))
+            return last.after(_replaced(joined, "(?<=-)[^-\n]*$", ""))
+
+        return Found.together(
+            [applied(by_last_word, forms, is_joined), applied(self._by_analogy, forms, ~is_joined)]
+        )

@@ -84,13 +84,11 @@ class NamedLanguage(Generic):
         return word.capitalize()
 
     def lemmas(self, forms: pa.Array) -> pa.Array:
-        lemmas_of = Lemmatizer(self, words=len(forms)).lemmas
-        lists = [lemmas_of(form or "") for form in forms.to_pylist()]
-        return pa.array(lists, pa.large_list(pa.large_string()))
+        found = Lemmatizer(self).lemmas(as_strings(forms).fill_null(""))
+        return found.as_lists(len(forms))
 
     def best_lemmas(self, forms: pa.Array) -> pa.Array:
-        best_lemma = Lemmatizer(self, words=len(forms)).best_lemma
-        return as_strings([*map(best_lemma, forms.to_pylist(), self.normalize(forms).to_pylist())])
+        return Lemmatizer(self).best_lemmas(forms, self.normalize(forms))
 
     def is_name(self, forms: pa.Array) -> Bools:
         return ~np.asarray(pc.is_in(forms, as_strings(self.capitalized_words.split())), np.bool_)

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -116,7 +118,43 @@ def test_the_best_lemma_keeps_a_capital_and_an_unknown_form():
 def test_a_large_batch_gets_the_lemmas_of_small_ones(monkeypatch):
     language = ngramlab.Language.model_validate("de")
     forms = pa.array(["haustüren", "schulrat", "e-mails", "geht's", "essen", "xqzw", "im"])
-    singly = language.lemmas(forms).to_pylist()
-    monkeypatch.setattr("ngramlab_plugins.languages.lemmatizer._WORTH_A_SET", 1)
+    monkeypatch.setattr("ngramlab_plugins.languages.dictionary._WORTH_A_SET", 1 << 60)
+    singly = [language.lemmas(forms[i : i + 1])[0].as_py() for i in range(len(forms))]
+    monkeypatch.setattr("ngramlab_plugins.languages.dictionary._WORTH_A_SET", 1)
     assert language.lemmas(forms).to_pylist() == singly
     assert singly[0] == ["haustür"]
+
+
+@pytest.mark.parametrize(
+    ("code", "lemmas"),
+    [
+        (
+            "de",
+            {
+                "schulratshäuser": "schulratshaus",
+                "küchentürklinkenschrauben": "küchentürklinkenschraube",
+                "mond-häuser": "mond-haus",
+                "xqzw-häuser": None,
+                "tür" * 22: None,
+            },
+        ),
+        ("en", {"wolves'll": "wolf", "unwolfish": "unwolfish", "xqzw's": None, "-": None}),
+        ("fr", {"chantaient-ils": "chanter", "pas": "pas"}),
+    ],
+)
+def test_unlisted_forms_are_taken_apart(code, lemmas):
+    found = language(code).lemmas(pa.array([*lemmas])).to_pylist()
+    for own, (form, lemma) in zip(found, lemmas.items(), strict=True):
+        assert lemma in own if lemma else own == [], form
+
+
+def test_threads_that_lemmatise_at_once_get_their_own_lemmas():
+    nouns = {"häuser": "haus", "bäume": "baum", "männer": "mann", "bücher": "buch"}
+    starts = ["mond", "wald", "stadt", "winter", "garten", "wasser"]
+
+    def check(start):
+        found = language("de").lemmas(pa.array([start + form for form in nouns])).to_pylist()
+        return all(start + lemma in own for own, lemma in zip(found, nouns.values(), strict=True))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(check, starts))
