@@ -22,7 +22,7 @@ from ngramlab.api.settings import (
 )
 from ngramlab.corpus.inputs import Inputs, find_inputs
 from ngramlab.errors import InputError, did_you_mean
-from ngramlab.io.changes import refuse_changes, watching
+from ngramlab.io.changes import refuse_changes, stop_watching, watching
 from ngramlab.io.memory import memory_budget
 from ngramlab.io.output import OutputKind, check_output
 from ngramlab.io.pipes import copied_to, is_pipe
@@ -131,6 +131,7 @@ def open_corpus(
             refuse_changes()
             warn(corpus.all_warnings)
             yield engine, corpus, inputs
+        stop_watching(inputs.files)  # The engine compared them as it closed.
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Gets batches from a reader, checks them, and makes them ready for counting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,23 +8,25 @@ import numpy as np
 import pyarrow as pa
 
 from ngramlab.corpus.lemmas import as_lemmas
+from ngramlab.corpus.small_files import (
+    OWN_BYTES,
+    TOGETHER_BYTES,
+    Pieces,
+    WholeFiles,
+    with_small_files_loaded,
+)
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.tokenizing import as_tokens
 from ngramlab.io.sources import Piece
 from ngramlab.io.streams import HEAD
+from ngramlab.lazy import Ints
 from ngramlab.plugin.reader import Counts, Reader, Texts, Tokens
 from ngramlab.runtime.cancelling import checkpoint
 
-#: The pieces of files that one task reads, each with whether it is the last of its file.
-Pieces = list[tuple[Piece, bool]]
 #: What ``PieceBatches`` yields after the batches of a piece that is the last of its file.
 END_OF_FILE = object()
 
 _KINDS = {"texts": Texts, "tokens": Tokens, "counts": Counts}
-#: Small files are read, and small batches of text prepared, until they have so many bytes in all.
-_TOGETHER_BYTES = 1 << 19
-#: What a file or a batch counts for beyond its content, so that empty ones do not pile up.
-_OWN_BYTES = 256
 
 
 def batches_of(reader: Reader, piece: Piece) -> Iterator[Any]:
@@ -40,36 +42,49 @@ def batches_of(reader: Reader, piece: Piece) -> Iterator[Any]:
 
 
 class PieceBatches:
-    """The batches of some pieces of files, made ready for counting. They can be read once."""
+    """Reads pieces of files as batches that are ready for counting."""
 
-    def __init__(self, reader: Reader, rules: TextRules, pieces: Pieces) -> None:
-        self._reader, self._rules, self._pieces = reader, rules, pieces
+    def __init__(self, reader: Reader, rules: TextRules) -> None:
+        self._reader, self._rules = reader, rules
+        self._wants_lemmas = rules.unit == "lemma" and reader.yields == "tokens"
         #: How many of the documents so far only hold the place of one that was not selected.
         self.unselected = 0
 
-    def prepared(self) -> Iterator[Any]:
-        """Yield the batches, with running text ready to be cut into chunks."""
-        return self._prepared(_with_small_files_loaded(self._pieces))
+    def prepared(self, piece: Piece) -> Iterator[Any]:
+        """Yield a piece's batches, with running text ready to be cut into chunks."""
+        return self._prepared([(piece, False)])
 
-    def for_segments(self) -> Iterator[Any]:
+    def for_segments(self, piece: Piece) -> Iterator[Any]:
         """Yield the prepared batches, tokenised already if the tokeniser needs whole documents.
 
         If lemmas are counted, tokens come as their lemmas.
         """
-        wants_lemmas = self._rules.unit == "lemma" and self._reader.yields == "tokens"
-        if not (wants_lemmas or needs_documents(self._reader, self._rules)):
-            yield from self.prepared()
-            return
-        for piece, is_last in self._pieces:
-            batches = self._prepared(iter([(piece, False)]))
-            if wants_lemmas:
-                yield from (as_lemmas(batch, self._rules, piece.source) for batch in batches)
-            else:
-                yield from as_tokens(batches, self._rules)
-            if is_last:
-                yield END_OF_FILE
+        batches = self.prepared(piece)
+        if self._wants_lemmas:
+            return (as_lemmas(batch, self._rules, piece.source) for batch in batches)
+        if needs_documents(self._reader, self._rules):
+            return as_tokens(batches, self._rules)
+        return batches
 
-    def _prepared(self, pieces: Iterator[tuple[Piece, bool]]) -> Iterator[Any]:
+    def of_files(self, pieces: Pieces) -> Iterator[Any]:
+        """Yield ``for_segments`` of all the pieces, with ``END_OF_FILE`` after each file.
+
+        Small files may come as ``WholeFiles`` instead.
+        """
+        if self._wants_lemmas or needs_documents(self._reader, self._rules):
+            for piece, is_last in pieces:
+                yield from self.for_segments(piece)
+                if is_last:
+                    yield END_OF_FILE
+            return
+        for run in with_small_files_loaded(self._reader, pieces):
+            if isinstance(run, WholeFiles):
+                checkpoint()
+                yield WholeFiles(self._rules.prepare(run.texts))
+            else:
+                yield from self._prepared(run)
+
+    def _prepared(self, pieces: Pieces) -> Iterator[Any]:
         waiting: list[Any] = []
         waiting_bytes = 0
         for piece, is_last in pieces:
@@ -78,8 +93,8 @@ class PieceBatches:
                 is_small = isinstance(batch, Texts) and len(batch.data) < HEAD
                 if is_small:
                     waiting.append(batch)
-                    waiting_bytes += len(batch.data) + _OWN_BYTES
-                if not is_small or waiting_bytes >= _TOGETHER_BYTES:
+                    waiting_bytes += len(batch.data) + OWN_BYTES
+                if not is_small or waiting_bytes >= TOGETHER_BYTES:
                     yield from _prepared_together(self._rules, waiting)
                     waiting, waiting_bytes = [], 0
                 if not is_small:
@@ -95,24 +110,11 @@ def needs_documents(reader: Reader, rules: TextRules) -> bool:
     return reader.yields == "texts" and rules.active_tokenizer.needs_documents
 
 
-def _with_small_files_loaded(pieces: Pieces) -> Iterator[tuple[Piece, bool]]:
-    """Yield the pieces, reading small files into memory many at a time.
-
-    Each call to the system hands the interpreter to another thread. If such calls alternate with
-    the reader's own work, the threads spend most of their time waking one another.
-    """
-    waiting: Pieces = []
-    waiting_bytes = 0
-    for piece, is_last in pieces:
-        source = piece.source
-        if source.size < HEAD and not source.member:
-            piece = Piece(source.loaded(), piece.start, piece.stop)
-        waiting.append((piece, is_last))
-        waiting_bytes += source.size + _OWN_BYTES
-        if waiting_bytes >= _TOGETHER_BYTES:
-            yield from waiting
-            waiting, waiting_bytes = [], 0
-    yield from waiting
+def joined_texts(parts: Sequence[bytes | memoryview], ends: Sequence[Ints]) -> Texts:
+    """Join the data of several batches, given the ends of the documents within each."""
+    starts = np.cumsum([0, *map(len, parts[:-1])])
+    shifted = np.concatenate(ends) + np.repeat(starts, [*map(len, ends)])
+    return Texts(parts[0] if len(parts) == 1 else b"".join(parts), shifted.astype(np.int64))
 
 
 def _prepared_together(rules: TextRules, items: list[Any]) -> Iterator[Any]:
@@ -125,11 +127,10 @@ def _prepared_together(rules: TextRules, items: list[Any]) -> Iterator[Any]:
         yield from items
         return
     # Nothing is changed across the end of a document, so each batch gets an end of its own.
-    sizes = [len(batch.data) for batch in batches]
-    stops, documents = np.cumsum(sizes), [len(batch.ends) for batch in batches]
-    ends = np.concatenate([batch.ends for batch in batches]) + np.repeat(stops - sizes, documents)
-    ends = np.insert(ends.astype(np.int64), np.cumsum(documents), stops)
-    joined = Texts(b"".join([batch.data for batch in batches]), ends)
+    joined = joined_texts([batch.data for batch in batches], [batch.ends for batch in batches])
+    stops = np.cumsum([len(batch.data) for batch in batches])
+    places = np.cumsum([len(batch.ends) for batch in batches])
+    joined = replace(joined, ends=np.insert(joined.ends, places, stops))
     prepared = rules.prepare(joined)
     if prepared is joined:
         yield from items

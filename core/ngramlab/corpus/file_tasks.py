@@ -5,9 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from ngramlab.corpus.batches import Pieces, needs_documents
+from ngramlab.corpus.batches import needs_documents
+from ngramlab.corpus.small_files import Pieces
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.io.sources import Piece, Source
+from ngramlab.io.streams import HEAD
 from ngramlab.plugin.reader import Reader
 from ngramlab.runtime.budget import Budget
 from ngramlab.runtime.tasks import Job
@@ -47,7 +49,13 @@ def _divide(
     sizes: list[int] = []
     with reader.blamed():
         is_whole = needs_documents(reader, rules)
-        split = [[Piece(s)] if is_whole else reader.split(s, piece_bytes) for s in sources]
+        small = min(HEAD, piece_bytes)
+        split = [
+            [Piece(source)]
+            if is_whole or source.size < small
+            else reader.split(source, piece_bytes)
+            for source in sources
+        ]
     for source, pieces in zip(sources, split, strict=True):
         for number, piece in enumerate(pieces, 1):
             size = source.size // len(pieces)

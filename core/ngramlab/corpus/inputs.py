@@ -51,8 +51,8 @@ class Inputs:
     def files(self) -> list[Path]:
         """All the files on disk that the corpus comes from. An archive is one file."""
         stored = [f / name for f, store in self.stores.items() for name in (MANIFEST, *store.files)]
-        found = [source.path for source in self.sources]
-        return list(dict.fromkeys([*found, *filter(Path.is_file, stored)]))
+        found = [source.path for source in self.sources] + [*filter(Path.is_file, stored)]
+        return list({str(file): file for file in found}.values())  # Hashing a path is slow.
 
     @property
     def has_tags(self) -> bool:

@@ -184,7 +184,7 @@ def _parts_of_file(
     source: Source, reader: Reader, rules: TextRules, number: int
 ) -> Iterator[_Parts]:
     """Read a file whose first document has this number. Each batch ends in an open document."""
-    for batch in PieceBatches(reader, rules, [(Piece(source), False)]).prepared():
+    for batch in PieceBatches(reader, rules).prepared(Piece(source)):
         if isinstance(batch, Texts):
             values = pa.array(np.frombuffer(batch.data, np.uint8))
         else:

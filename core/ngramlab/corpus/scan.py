@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramlab.corpus.batches import END_OF_FILE, PieceBatches, Pieces
+from ngramlab.corpus.batches import END_OF_FILE, PieceBatches
 from ngramlab.corpus.file_tasks import run_on_files
 from ngramlab.corpus.lemmas import LemmaCollector, as_lemmas
 from ngramlab.corpus.segments import SegmentWriter
+from ngramlab.corpus.small_files import Pieces, WholeFiles
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.tokenizing import as_tokens
 from ngramlab.errors import InputError
@@ -40,9 +41,11 @@ class Scan(TypedDict):
 
 def _scan(reader: Reader, rules: TextRules, budget: Budget, pieces: Pieces, prefix: Path) -> Scan:
     segments, lemmas = SegmentWriter(prefix, rules, budget), LemmaCollector(rules)
-    batches = PieceBatches(reader, rules, pieces)
-    for batch in batches.for_segments():
-        if batch is not END_OF_FILE:
+    batches = PieceBatches(reader, rules)
+    for batch in batches.of_files(pieces):
+        if isinstance(batch, WholeFiles):
+            segments.add_files(batch.texts)
+        elif batch is not END_OF_FILE:
             segments.add(batch)
             lemmas.add(batch.lemmas, of_tokens=reader.yields == "tokens")
         elif reader.yields != "counts":

@@ -12,10 +12,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ngramlab.corpus.batches import joined_texts
 from ngramlab.corpus.capitals import is_capitalized
 from ngramlab.corpus.chunking import windows_of_chunks
 from ngramlab.corpus.documents import ID_LABEL, field_label, save_boundaries
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
+from ngramlab.corpus.small_files import OWN_BYTES
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.tokenizing import tokenize_chunks
 from ngramlab.lazy import Array, Bools
@@ -116,6 +118,11 @@ class SegmentWriter:
         ids[[START, END]] = START_ID, END_ID
         return ids.take(chosen)
 
+    def add_files(self, texts: Texts) -> None:
+        """Add a batch as if ``end_file`` were called after each of its documents."""
+        is_stated = np.tile([True, False], len(texts.ends))
+        self._pool(texts.data, _Ends(np.repeat(texts.ends, 2), is_stated))
+
     def end_file(self) -> None:
         if self._pooled:
             self._pool(b"", _END_OF_FILE)
@@ -133,7 +140,7 @@ class SegmentWriter:
         """Hold text back until there is enough for the kernels to be worth calling."""
         self._pooled.append((data, ends))
         self._pooled_bytes += len(data)
-        if self._pooled_bytes + 256 * len(self._pooled) >= self._budget.page_tokens // 4:
+        if self._pooled_bytes + OWN_BYTES * len(self._pooled) >= self._budget.page_tokens // 4:
             self._cut_pooled()
 
     def _cut_pooled(self) -> None:
@@ -141,10 +148,7 @@ class SegmentWriter:
             return
         parts, all_ends = zip(*self._pooled, strict=True)
         self._pooled, self._pooled_bytes = [], 0
-        text = parts[0] if len(parts) == 1 else b"".join(parts)
-        starts = np.cumsum([0, *map(len, parts[:-1])])
-        offsets = np.repeat(starts, [len(ends.at) for ends in all_ends])
-        texts = Texts(text, np.concatenate([ends.at for ends in all_ends]) + offsets)
+        texts = joined_texts(parts, [ends.at for ends in all_ends])
         stated = np.concatenate([ends.stated for ends in all_ends])
         labels = _joined_labels(all_ends)
         done = 0

@@ -13,11 +13,12 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from ngramlab.corpus.alphabet import alphabetical_order
-from ngramlab.corpus.batches import Pieces, batches_of
+from ngramlab.corpus.batches import batches_of
 from ngramlab.corpus.file_tasks import run_on_files
 from ngramlab.corpus.lemmas import LemmaCollector
 from ngramlab.corpus.markers import END_ID, FIRST_WORD_ID, START_ID
 from ngramlab.corpus.scan import Scan
+from ngramlab.corpus.small_files import Pieces
 from ngramlab.corpus.text_rules import TextRules
 from ngramlab.corpus.vocabulary import corpus_ids, save_vocabulary
 from ngramlab.counts.rows import ReadCounts, add_valid_rows, by_fold, check_key_size

@@ -116,7 +116,7 @@ def _read(
     inputs: Inputs, reader: Reader, piece: Piece, segments: SegmentWriter, most: int | None
 ) -> int:
     """Read a piece. If it stops early, after ``most`` stored bytes, return how many; else 0."""
-    for batch in PieceBatches(reader, inputs.rules, [(piece, False)]).for_segments():
+    for batch in PieceBatches(reader, inputs.rules).for_segments(piece):
         segments.add(batch)
         if most and isinstance(piece.source, _Watched) and piece.source.position() >= most:
             return piece.source.position()

@@ -1,6 +1,7 @@
 """Gets a corpus from the cache, or by reading its files."""
 
 import hashlib
+import json
 import shutil
 from collections.abc import Sequence
 from functools import partial
@@ -48,7 +49,9 @@ class _Contents(TypedDict, total=False):
 
 
 def _state_of_files(inputs: Inputs) -> str:
-    return repr(([file_state(file) for file in inputs.files], [s.member for s in inputs.sources]))
+    # There may be a million files, so they are digested by quicker means than other settings.
+    states = [*map(file_state, inputs.files)], [source.member for source in inputs.sources]
+    return hashlib.sha256(json.dumps(states).encode()).hexdigest()
 
 
 def label_of(spec: CorpusSpec) -> str:

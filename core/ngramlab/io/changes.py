@@ -48,17 +48,21 @@ def watching() -> Iterator[None]:
 
 def watch(file: Path, status: os.stat_result | None = None) -> State:
     """Record an input file and return its state. Refuse it if it was seen in another state."""
-    state = _state(status or file.stat())
-    for seen in _watches.get():
-        if seen.setdefault(_absolute(file), state) != state:
-            raise ChangedError(file)
-    return state
+    return _record(file, _absolute(file), _state(status or file.stat()))
 
 
 def first_state(file: Path) -> State:
-    """Return the state in which a file was first seen, and watch it if it is new."""
-    watches = _watches.get()
-    return (watches[-1].get(_absolute(file)) if watches else None) or watch(file)
+    """Return the state in which a file was first seen, and watch it in all open blocks."""
+    watches, name = _watches.get(), _absolute(file)
+    state = watches[0].get(name) if watches else None
+    return _record(file, name, state or _state(file.stat()))
+
+
+def _record(file: Path, name: str, state: State) -> State:
+    for seen in _watches.get():
+        if seen.setdefault(name, state) != state:
+            raise ChangedError(file)
+    return state
 
 
 def refuse_changes(outputs: Iterable[Path] = ()) -> None:
@@ -68,6 +72,13 @@ def refuse_changes(outputs: Iterable[Path] = ()) -> None:
             seen.pop(_absolute(file), None)
     for outermost in _watches.get()[:1]:  # It has all the files of the inner ones.
         _compare(outermost)
+
+
+def stop_watching(files: Iterable[Path]) -> None:
+    """Spare the innermost block the files that were just compared, and that it will not read."""
+    for seen in _watches.get()[-1:]:
+        for file in files:
+            seen.pop(_absolute(file), None)
 
 
 def _compare(seen: dict[str, State]) -> None:

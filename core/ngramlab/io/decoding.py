@@ -22,7 +22,7 @@ from ngramlab import progress
 from ngramlab.errors import Advice, InputError, Setting
 from ngramlab.io.memory import read_whole
 from ngramlab.io.sources import Source
-from ngramlab.io.streams import CHUNK, as_file
+from ngramlab.io.streams import CHUNK, as_file, is_compressed
 from ngramlab.settings import invalid
 
 # UTF-32's little-endian mark begins with UTF-16's.
@@ -209,6 +209,17 @@ def can_be_cut(head: bytes) -> bool:
     """Tell from a file's first bytes whether each LF byte in it, and nothing else, ends a line."""
     is_wide = b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return not is_wide and (b"\n" in head or b"\r" not in head[:-1])
+
+
+def is_plain_utf8(data: bytes, source: Source) -> bool:
+    """Tell whether a file's stored bytes are UTF-8 that reading it as text would not change."""
+    if not can_be_cut(data) or is_compressed(data, source):
+        return False
+    refuse_other_formats(data, source)
+    try:
+        return data.isascii() or "\ufeff" not in data.decode()
+    except UnicodeDecodeError:
+        return False
 
 
 @contextmanager

@@ -25,7 +25,9 @@ def natural_key(path: str) -> list[tuple[list[str | int], str]]:
     >>> sorted(["b/10.txt", "B.txt", "b/2.txt", "a.txt"], key=natural_key)
     ['a.txt', 'b/2.txt', 'b/10.txt', 'B.txt']
     """
-    return [
-        ([int(run) if i % 2 else run for i, run in enumerate(_NUMBER.split(name.lower()))], name)
-        for name in normalize("NFC", path).split("/")
-    ]
+    key = []
+    for name in normalize("NFC", path).split("/"):
+        runs: list[str | int] = _NUMBER.split(name.lower())
+        runs[1::2] = map(int, runs[1::2])
+        key.append((runs, name))
+    return key

@@ -32,7 +32,7 @@ class Source:
     member: str | None = None
     #: Whether the user named this very file, and not a folder, glob or archive that holds it.
     named: bool = field(default=True, compare=False)
-    #: The bytes as stored, if ``loaded`` has read them already.
+    #: The bytes as stored, if they were read already. Opening then needs no system call.
     content: bytes | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
@@ -43,11 +43,18 @@ class Source:
         """The file's own name in lower case, less any compression suffix."""
         return _unpacked((self.member or self.path.name).rpartition("/")[2].lower())
 
-    def loaded(self) -> Source:
-        """Return the file with its content in memory, so that opening it needs no system call."""
+    def stored_bytes(self) -> bytes:
+        """Read a small file that is no member of an archive, with the fewest system calls."""
         try:
-            with io.FileIO(self.path) as file:
-                return Source(self.path, self.size, None, self.named, file.readall())
+            descriptor = os.open(self.path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            try:
+                data = os.read(descriptor, self.size + 1)
+                # A network drive may give less than it has.
+                while len(data) != self.size and (more := os.read(descriptor, HEAD)):
+                    data += more
+                return data
+            finally:
+                os.close(descriptor)
         except OSError as error:
             raise unreadable(self, error) from error
 

@@ -64,6 +64,11 @@ def unreadable(name: object, error: OSError) -> InputError:
     return InputError(cause, file=name, fix="check that it exists and that you may read it.")
 
 
+def is_compressed(head: bytes, name: object) -> bool:
+    """Tell whether a file's first bytes or its name say that it is compressed."""
+    return bool(_MAGIC.match(head)) or str(name).lower().endswith(COMPRESSED)
+
+
 def decompressed(file: io.BufferedReader, name: object) -> io.BufferedReader:
     """Unpack a file if its first bytes show it to be compressed. Only a plain one can seek."""
     if magic := _MAGIC.match(file.peek()):

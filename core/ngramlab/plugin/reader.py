@@ -241,6 +241,13 @@ class Reader(Component):
     def read(self, piece: Piece) -> Iterator[Texts] | Iterator[Tokens] | Iterator[Counts]:
         """Yield the piece's content. Raise ``InputError`` with file and line for bad input."""
 
+    def is_one_document(self, text: bytes) -> bool:
+        """Tell whether ``read`` would yield a small file of UTF-8 unchanged, as one document.
+
+        The core then takes many such files at once, and does not call ``read`` for them.
+        """
+        return False
+
     def key(self) -> Iterator[Key] | None:
         """Yield the word list in parts, if the count files hold numbers in place of words."""
         return None

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import ngramlab
 from ngramlab.corpus import tokenizing
 from ngramlab.corpus.batches import END_OF_FILE, PieceBatches
+from ngramlab.corpus.small_files import WholeFiles
 from ngramlab.corpus.text_rules import TextRules, completed
 
 GERMAN = TextRules(language="de")
@@ -106,16 +107,20 @@ def test_rules_saved_without_the_setting_take_text_as_typed():
     assert not TextRules(**completed(GERMAN.model_dump(mode="json"))).as_typed
 
 
-def test_small_files_are_prepared_each_by_itself(tmp_path):
+@pytest.mark.parametrize("start", ["", "\ufeff"])  # Files with a mark are not taken whole.
+def test_small_files_are_prepared_each_by_itself(tmp_path, start):
     texts = ["der Wan-\nderer am Bach-\n", "lauf <b", ">x <i>y</i>", "", "<s> a </s>\nb\n"]
     for number, text in enumerate(texts):
-        (tmp_path / f"{number}.txt").write_text(text)
+        (tmp_path / f"{number}.txt").write_text(start + text, encoding="utf-8")
     pieces = [(ngramlab.Piece(source), True) for source in ngramlab.find_sources([tmp_path])]
-    found = [""]
-    for batch in PieceBatches(ngramlab.Reader.model_validate("text"), GERMAN, pieces).prepared():
+    found = [b""]
+    for batch in PieceBatches(ngramlab.Reader.model_validate("text"), GERMAN).of_files(pieces):
         if batch is END_OF_FILE:
-            found.append("")
+            found.append(b"")
+        elif isinstance(batch, WholeFiles):
+            data, ends = bytes(batch.texts.data), batch.texts.ends
+            found[-1:] = [data[a:b] for a, b in zip([0, *ends], [*ends, None], strict=True)]
         else:
-            found[-1] += bytes(batch.data).decode() + "".join(f" @{end}" for end in batch.ends)
-    expected = ["der Wanderer am Bach- @0", "lauf <b @0", ">x y @0", "@0", "a b @0", ""]
-    assert [" ".join(text.split()) for text in found] == expected
+            found[-1] += bytes(batch.data)
+    expected = ["der Wanderer am Bach-", "lauf <b", ">x y", "", "a b", ""]
+    assert [" ".join(text.decode().split()) for text in found] == expected

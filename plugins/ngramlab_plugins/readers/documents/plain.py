@@ -87,6 +87,10 @@ class Text(_PlainText):
             # Stating the end makes an empty file count as a document, so later numbers stay right.
             yield ngramlab.Texts(b"", np.zeros(1, np.int64))
 
+    def is_one_document(self, text: bytes) -> bool:
+        is_book = self.gutenberg and is_gutenberg(text)
+        return self.document == "file" and self.encoding is None and not is_book
+
     def _document_ends(self, data: bytes) -> Ints:
         gaps = _EMPTY_LINE.finditer(data) if self.document == "paragraph" else ()
         return np.array([gap.end() for gap in gaps], np.int64)
