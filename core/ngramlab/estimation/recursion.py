@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramlab.estimation.blocks import Block
+from ngramlab.estimation.grouped_block import GroupedBlock, Lower
 from ngramlab.estimation.levels import Levels, unigram_block
 from ngramlab.estimation.pruning import Pruning
-from ngramlab.estimation.smoothing import Estimator, GroupedBlock, Lower
+from ngramlab.estimation.smoothing import Estimator
 from ngramlab.lazy import Floats
 from ngramlab.plugin.smoother import Smoother
 from ngramlab.runtime.arrays import ArrayFile, ArrayWriter, task_file

@@ -9,9 +9,9 @@ import numpy as np
 from ngramlab.corpus.corpus import Corpus
 from ngramlab.counts.rows import CountedFolds
 from ngramlab.engine.engine import Engine
+from ngramlab.estimation.grouped_block import GroupedBlock
 from ngramlab.estimation.levels import Levels, derive_levels
 from ngramlab.estimation.recursion import fit, sweep
-from ngramlab.estimation.smoothing import GroupedBlock
 from ngramlab.estimation.table import NgramTable
 from ngramlab.lazy import Array
 from ngramlab.plugin.ngram_settings import NgramSettings
