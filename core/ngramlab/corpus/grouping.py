@@ -57,6 +57,11 @@ class Grouping:
         return bool(self.spec.group_by or self.conditions)
 
     @property
+    def uses_metadata(self) -> bool:
+        """Whether a column of the metadata is used. Documents without a row are then left out."""
+        return bool(self._columns)
+
+    @property
     def _columns(self) -> list[str]:
         """The columns of the metadata that are used."""
         by = self.spec.group_by
@@ -66,7 +71,7 @@ class Grouping:
         """Have the reader give the fields that are needed. It refuses those that it lacks."""
         by, metadata = self.spec.group_by, self.spec.metadata
         names = [by.field] if by and not self._is_column(by.field) else []
-        names += [metadata.field] if metadata and metadata.field and self._columns else []
+        names += [metadata.field] if metadata and metadata.field and self.uses_metadata else []
         if not (names := [name for name in dict.fromkeys(names) if name not in (FILE_FIELD, ID)]):
             return reader
         try:
@@ -82,7 +87,7 @@ class Grouping:
         documents, warnings = index.with_fields(fields), list[str]()
         is_used = np.ones(len(documents), np.bool_)
         row = np.zeros(0, np.int64)
-        if self.table is not None and self._columns:
+        if self.table is not None and self.uses_metadata:
             row = self._rows_in_table(self.table, documents, index)
             is_used = row >= 0
             if not is_used.all():

@@ -223,9 +223,8 @@ def read_subset(
         return contents | {"lemmas": text.lemmas}
 
     entry = runner.cached(f"corpus-{key}", label, read, text.build)
-    # An empty document belongs to no group.
-    empty = text.totals["empty_documents"] if group.rows is None else 0
-    contents: _Contents = entry.note | {"empty_documents": empty}
+    # An empty document belongs to no group, so each group tells of those of the whole text.
+    contents: _Contents = entry.note | {"empty_documents": text.totals["empty_documents"]}
     return Corpus(
         key=key,
         build=entry.build,

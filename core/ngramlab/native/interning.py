@@ -74,8 +74,8 @@ class Interner:
     def _intern(self, data: Array, bounds: Array, step: int, ids: Array, adds: bool = True) -> int:
         scratch = np.empty(3 * _BATCH, np.uint64)
         table = self._slots, self._offsets, self._text, self._count
-        strings = read_only(data), read_only(bounds), step
-        done, self._count = _intern(*strings, *table, adds, ids, scratch)
+        data, bounds = read_only(data), read_only(bounds)
+        done, self._count = _intern(data, bounds, step, *table, adds, ids, scratch)
         return done
 
     def _grow(self, next_length: int) -> None:

@@ -181,5 +181,5 @@ class Outcome(Component):
         return bool(self.falls)
 
     def describe(self) -> str:
-        """Complete the question "Does surprisal predict ... better than frequency does?"."""
+        """Complete "Can ... be predicted better from surprisal than from frequency?"."""
         return prose.printable(self.label)

@@ -118,7 +118,7 @@ def _reading(plan: CorpusPlan) -> Sequence[str]:
             sentences.append(f"We read {reader.describe()}.")
     elif plan.inputs.stores:
         sentences.append("We read n-gram counts that ngramlab had stored.")
-    if plan.stated.metadata:
+    if plan.grouping.uses_metadata:
         sentences.append("We used only the documents that had a row in a table of metadata.")
     if by := plan.stated.group_by:
         ranges = f", in ranges of {by.step:,}" if by.step else ""

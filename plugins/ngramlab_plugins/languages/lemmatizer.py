@@ -98,7 +98,7 @@ class Lemmatizer:
         cuts = cuts.where(self._is_linked_word(cuts.tails))
         if len(cuts.rows):
             found[left[cuts.rows[self._may_begin_compound(cuts.heads)]]] = True
-        return found[np.asarray(coded.indices)]
+        return found.take(np.asarray(coded.indices, np.intp))
 
     def _is_linked_word(self, parts: pa.Array) -> Bools:
         """Tell which parts are a listed word, which may have gained an s or lost an e.

@@ -273,3 +273,16 @@ def test_a_warning_about_files_names_the_specs_corpus_once(tmp_path, files, json
     warnings = ngramlab.run(spec, tmp_path / "out").warnings
     (warning,) = (text for text in warnings if "has no row" in text)
     assert warning.endswith(f"namely t11.txt.{suffix}")
+
+
+def test_metadata_that_nothing_uses_leaves_out_no_document_and_is_not_said_to(tmp_path, files):
+    results = ngramlab.run(spec_of(files), tmp_path / "out")
+    assert results.run.corpora[0].largest.documents == 12
+    assert "metadata" not in " ".join(results.run.corpora[0].reading)
+
+
+def test_the_empty_documents_of_a_grouped_corpus_are_told_once(tmp_path, files):
+    for number in (2, 5):
+        (tmp_path / "texts" / f"t{number}.txt").write_text("")
+    warnings = ngramlab.run(spec_of(files | {"group_by": "gender"}), tmp_path / "out").warnings
+    assert [text for text in warnings if "Empty" in text] == ["Empty documents were skipped: 2."]
