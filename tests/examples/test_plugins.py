@@ -46,7 +46,7 @@ def test_the_report_tells_of_the_predictor_and_the_analysis_in_their_own_words(f
     python("-c", code, site=folder / "site", cwd=folder)
     report = html.unescape((folder / "spelt" / "report.html").read_text("utf-8"))
     for words in (
-        "phonotactic surprisal predict length in characters",
+        "be predicted better from phonotactic surprisal than from frequency",
         "phonotactic surprisal fit length in characters",
         "‘spelling’ gave each word the mean surprisal of its characters",
         "Following Pimentel et al. (2023)",

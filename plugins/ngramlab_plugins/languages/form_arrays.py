@@ -63,7 +63,7 @@ class Found:
 
 
 #: A function that finds strings for some of the forms that it is given.
-Rule = Callable[[pa.Array], Found]
+Rule = Callable[["pa.Array"], Found]
 
 
 def letters(forms: pa.Array) -> Ints:

@@ -40,8 +40,8 @@ def test_their_specs_are_valid_and_one_study_runs_with_the_kinds_that_make_it(fo
     specs = [folder / kind / "experiment.yaml" for kind in TEMPLATES]
     python("-c", code, *specs, site=folder / "site", cwd=folder)
     report = (folder / "out" / "report.html").read_text("utf-8")
-    assert "where burstiness is high" in report
-    assert "where surprisal under a cache model is high" in report
+    assert "at high values of burstiness" in report
+    assert "at high values of surprisal under a cache model" in report
     assert len((folder / "out" / "my-analysis.tsv").read_text("utf-8").splitlines()) == 3
 
 
