@@ -55,7 +55,7 @@ def german_example():
         "analyses": {"length": {"filters": [lemma_list, "no-numerals"], "top": tops}},
         "statistics": {"partial": "ranks-first", "replications": 10_000},
     }
-    return against_release("The paper's design on 80 million German tokens", spec, 1)
+    return against_release("The paper's design on 80 million German tokens", spec, 3)
 
 
 def one_novel():
