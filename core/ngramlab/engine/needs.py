@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from heapq import nlargest
 from uuid import uuid4
 
 import numpy as np
@@ -18,7 +19,7 @@ from ngramlab.errors import InputError
 from ngramlab.estimation.levels import stores_top_level
 from ngramlab.estimation.weighting import needs_context_probability
 from ngramlab.io.sources import Piece, Source
-from ngramlab.io.streams import HEAD, as_file
+from ngramlab.io.streams import HEAD, as_file, is_compressed
 from ngramlab.native.interning import Interner
 from ngramlab.plugin.ngram_settings import MAX_ORDER, NgramSettings
 from ngramlab.plugin.reader import Reader
@@ -45,10 +46,10 @@ _TEMPORARY, _TEMPORARY_WORD = 7, 3
 _SENT, _VALUE = 15, 28
 #: Each fold's counts make those temporary files this many times as large.
 _CROSS_VALIDATED = 2
-#: No corpus needs more disk than this many times its files for each word of its n-grams, so most
-#: are never sampled. It allows for compression in any file: a name does not show it, and a format
-#: such as Parquet has its own, so only the reader can tell how much text a file holds.
-_MOST_GROWTH = 35
+#: No corpus needs more disk than this many times its files for each word of its n-grams, and less
+#: if they are plain text. So most corpora are never sampled.
+_MOST_GROWTH, _MOST_GROWTH_OF_TEXT = 35, 10
+_FILES_LOOKED_AT = 8
 
 
 @dataclass(frozen=True)
@@ -182,11 +183,29 @@ def estimate_needs(runner: JobRunner, inputs: Inputs, models: Sequence[NgramSett
     return Needs(tokens, types, runner.budget.memory_for(types), int(disk), runner.budget.total)
 
 
+def _may_exceed(inputs: Inputs, order: int, disk: int) -> bool:
+    """Tell, without sampling the corpus, whether it could need more than so many bytes of disk."""
+    growth = disk / (inputs.bytes * order + 1)
+    if not _MOST_GROWTH_OF_TEXT < growth < _MOST_GROWTH:
+        return growth < _MOST_GROWTH
+    largest = nlargest(_FILES_LOOKED_AT, inputs.sources, key=lambda source: source.size)
+    return any(map(_may_be_packed, largest))
+
+
+def _may_be_packed(source: Source) -> bool:
+    if source.member:  # It may take long to reach.
+        return True
+    with source.stored() as file:
+        head = file.peek()
+    # Formats with a compression of their own, such as Parquet, have zero bytes.
+    return is_compressed(head, source) or b"\0" in head
+
+
 def check_disk(runner: JobRunner, inputs: Inputs, models: Sequence[NgramSettings]) -> None:
     """Refuse a corpus whose counts would clearly not fit in the cache's folder."""
     free = shutil.disk_usage(runner.cache.root).free
     models = models or [NgramSettings()]
-    if inputs.bytes * _MOST_GROWTH * max(model.order for model in models) > free and inputs.reader:
+    if inputs.reader and _may_exceed(inputs, max(model.order for model in models), free):
         needed = estimate_needs(runner, inputs, models).disk
         # The projection is rough, and a run that does fill the disk can be resumed.
         if needed > 1.25 * free:

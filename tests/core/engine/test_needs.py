@@ -111,3 +111,12 @@ def test_few_of_many_tiny_files_are_opened(tmp_path, monkeypatch):
         projected = needs.estimate_needs(engine.runner, inputs, [NgramSettings()])
     assert len(opened) == 20
     assert projected.tokens == pytest.approx(200 * 5, rel=0.25)
+
+
+def test_plain_text_that_surely_fits_is_not_sampled(tmp_path, monkeypatch):
+    spec = lines_corpus(tmp_path / "a.txt", DOCUMENTS)
+    usage = shutil.disk_usage(tmp_path)._replace(free=50 * spec.paths[0].stat().st_size)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    monkeypatch.setattr(needs, "estimate_needs", lambda *_: pytest.fail("it was sampled"))
+    with engine_with() as engine:
+        needs.check_disk(engine.runner, resolve(spec), [NgramSettings(order=2)])
