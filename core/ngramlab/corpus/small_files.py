@@ -20,7 +20,7 @@ TOGETHER_BYTES = 1 << 19
 #: What a file or a batch counts for beyond its content, so that empty ones do not pile up.
 OWN_BYTES = 256
 # Each call to the system hands the interpreter to another thread. Two threads that both make many
-# spend most of their time waking one another, so they take turns.
+# spend most of their time waking one another, so they take turns to load and check their files.
 _LOADING = Lock()
 
 
@@ -48,21 +48,20 @@ def with_small_files_loaded(reader: Reader, pieces: Pieces) -> Iterator[Pieces |
             return False
         return is_plain_utf8(file.content, file.piece.source)
 
-    for loaded in _loaded(pieces):
-        with reader.blamed():
+    for some in _few_at_a_time(pieces):
+        with _LOADING, reader.blamed():
+            loaded = [_Loaded(piece, is_last, _content(piece)) for piece, is_last in some]
             runs = [(key, list(run)) for key, run in groupby(loaded, is_document)]
         for are_documents, run in runs:
             yield _as_documents(run) if are_documents else list(map(_as_piece, run))
 
 
-def _loaded(pieces: Pieces) -> Iterator[list[_Loaded]]:
+def _few_at_a_time(pieces: Pieces) -> Iterator[Pieces]:
     first = size = 0
     for stop, (piece, _) in enumerate(pieces, 1):
         size += piece.source.size + OWN_BYTES
         if size >= TOGETHER_BYTES or stop == len(pieces):
-            with _LOADING:
-                loaded = [_Loaded(own, last, _content(own)) for own, last in pieces[first:stop]]
-            yield loaded
+            yield pieces[first:stop]
             first, size = stop, 0
 
 
