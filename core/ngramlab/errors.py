@@ -124,6 +124,11 @@ class DamagedError(InputError):
         )
 
 
+def nearest_name(given: str, known: Iterable[str]) -> str | None:
+    """Return the known name of which the given one may be a misspelling, if there is one."""
+    return next(iter(get_close_matches(given.lower(), sorted(known), n=1)), None)
+
+
 def did_you_mean(given: str, known: Iterable[str]) -> str:
     """Suggest the nearest known name, or else list them all.
 
@@ -131,6 +136,6 @@ def did_you_mean(given: str, known: Iterable[str]) -> str:
     'did you mean `witten-bell`?'
     """
     names = sorted(known)
-    if nearest := get_close_matches(given.lower(), names, n=1):
-        return f"did you mean `{nearest[0]}`?"
+    if nearest := nearest_name(given, names):
+        return f"did you mean `{nearest}`?"
     return f"choose from {', '.join(names)}." if names else "none is defined."

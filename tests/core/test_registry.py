@@ -72,6 +72,15 @@ def test_a_broken_package_is_named_and_leaves_the_rest_working(fault, install):
         registry.find("smoother", "half")
 
 
+def test_a_name_like_no_other_may_be_a_plugins():
+    registry = Registry()
+    registry.load_installed()
+    for name, is_told in ("echo", True), ("witen-bell", False):
+        with pytest.raises(ngramlab.InputError) as raised:
+            registry.find("smoother", name)
+        assert ("--plugin" in str(raised.value)) == is_told
+
+
 def test_commands_warn_of_a_broken_package(install):
     install("a_broken", "import no_such_library")
     working = command("plugins", "check", "ml")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from ngramlab import prose
-from ngramlab.errors import InputError, NgramlabError, PluginError
+from ngramlab.errors import InputError, NgramlabError, PluginError, did_you_mean
 from ngramlab.plugin.registry import installed
 from ngramlab.settings import Settings, invalid
 
@@ -47,10 +47,15 @@ class Component(Settings):
         if not isinstance(name, str):
             raise invalid(f"this names no {cls.kind}", "write its name, or {type: NAME, ...}.")
         try:
-            chosen = installed().find(cls.kind, name)
+            chosen = installed().find(cls.kind, name, cls.suggest_name)
         except InputError as error:
             raise invalid(error.cause, error.fix) from None
         return chosen.model_validate(settings, context=info.context)
+
+    @classmethod
+    def suggest_name(cls, given: str, known: Iterable[str]) -> str:
+        """Return the advice for a name that no component of this kind has."""
+        return did_you_mean(given, known)
 
     @classmethod
     def default_type(cls, settings: Mapping[str, Any]) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from pydantic import Field
@@ -12,6 +12,8 @@ from ngramlab.errors import Advice, InputError, Setting
 from ngramlab.lazy import Bools, Floats, Ints, np, pa, pc
 from ngramlab.native.strings import as_strings, composed, rewrite
 from ngramlab.plugin.component import Component
+from ngramlab.plugin.registry import installed
+from ngramlab.prose import quoted
 
 
 class _Tokenizing(Component):
@@ -70,6 +72,9 @@ class Language(_Tokenizing):
     kind: ClassVar[str] = "language"
     #: What prose calls it in English, such as "German". None if it is no particular language.
     display_name: ClassVar[str | None] = None
+    #: Ten of its commonest words, in lower case and separated by spaces. By these a run notices
+    #: a corpus that is in another language than its spec says.
+    commonest_words: ClassVar[str] = ""
     #: Unicode's name for the script of its words, such as "Cyrillic". None allows any.
     script: ClassVar[str | None] = None
     #: The encoding of this language's tables and word lists where they are not Unicode.
@@ -85,6 +90,12 @@ class Language(_Tokenizing):
         description="Leave spelling variants, `_italics_` and words broken at line ends as they "
         "are. German is then cut exactly by KorAP's rules, which split `geht’s`.",
     )
+
+    @classmethod
+    def suggest_name(cls, given: str, known: Iterable[str]) -> str:
+        # A similar name would be another language, as `spanish` is for `danish`.
+        codes = sorted(language.name for language in installed().components(cls.kind))
+        return f"choose from {', '.join(codes)}. `generic` suits any language with spaces."
 
     def respell(self, strings: pa.Array) -> pa.Array:
         """Write each typographic variant, such as the ligature in ``ﬁnd``, in its usual way.
@@ -117,6 +128,10 @@ class Language(_Tokenizing):
         lists = self.lemmas(lowered)
         firsts = as_strings([lemmas[0] if lemmas else None for lemmas in lists.to_pylist()])
         return pc.if_else(pc.not_equal(firsts, lowered).fill_null(False), firsts, as_strings(forms))
+
+    def describe_lemmatizer(self) -> str:
+        """Name the source of ``lemmas`` for the methods, as in "the lemmatiser for German"."""
+        return f"the lemmatiser for {self.display_name or quoted(self.name)}"
 
     def is_name(self, forms: pa.Array) -> Bools:
         """Tell which are names among lower-cased forms that a corpus nearly always capitalises.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import sys
 import time
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import entry_points
 from os import PathLike
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import pluggy
 
-from ngramlab.errors import InputError, did_you_mean
+from ngramlab.errors import InputError, did_you_mean, nearest_name
 
 if TYPE_CHECKING:
     from ngramlab.plugin.component import Component
@@ -93,7 +94,8 @@ class Registry:
         for name in map(str.lower, (component.name, *component.aliases)):
             if name in taken:
                 raise ValueError(
-                    f"the {component.kind} `{name}` comes from {self.origin(taken[name])}"
+                    f"the {component.kind} `{name}` comes from {self.origin(taken[name])} already. "
+                    "Give yours another name or, if it is the same plugin, load it only once."
                 )
 
     def components(self, kind: str | None = None) -> list[type[Component]]:
@@ -110,15 +112,18 @@ class Registry:
         origins = (origin for origin, some in self._offered.items() if component in some)
         return next(origins, component.__module__)
 
-    def find(self, kind: str, name: str) -> type[Component]:
+    def find(
+        self, kind: str, name: str, suggest: Callable[[str, Iterable[str]], str] = did_you_mean
+    ) -> type[Component]:
         """Return the component of this name, or raise ``InputError`` with a suggestion."""
         known = self.names(kind)
         if (component := known.get(name.strip().lower())) is not None:
             return component
-        failures = "".join(
-            f"\nThe plugin {p} did not load: {why}" for p, why in self.broken.items()
-        )
-        raise InputError(f"there is no {kind} `{name}`", fix=did_you_mean(name, known) + failures)
+        advice = [suggest(name, known)]
+        if not nearest_name(name, known):
+            advice.append("If it comes from a plugin, install that, or give --plugin FILE.py.")
+        advice += [f"The plugin {p} did not load: {why}" for p, why in self.broken.items()]
+        raise InputError(f"there is no {kind} `{name}`", fix="\n".join(advice))
 
 
 @cache

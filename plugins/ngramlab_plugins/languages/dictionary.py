@@ -27,6 +27,9 @@ class Dictionary:
         extra = dict(entry.split("=") for entry in language.extra_lemmas.split())
         self._extra_forms = as_strings([*extra])
         self._extra_lemmas = pc.split_pattern(as_strings([*extra.values()]), "+")
+        mended = dict(entry.split("=") for entry in language.mended_lemmas.split())
+        self._mended_spellings = as_strings([*mended])
+        self._mended_lemmas = as_strings([*mended.values()])
         self._strings_asked = 0
 
     @cached_property
@@ -65,25 +68,32 @@ class Dictionary:
             lambda likely: Found.of_lists(self._lemma_lists.of(likely)), forms, self.may_have(forms)
         )
 
+    def nouns_first(self, forms: pa.Array) -> Found:
+        """Return ``lemmas``, but first those that the forms have when spelt with a capital."""
+        listed = self.lemmas(forms)
+        is_ambiguous = np.bincount(listed.rows, minlength=len(forms)) > 1
+        nouns = applied(lambda own: self._as_spelt(self._capitalized(own)), forms, is_ambiguous)
+        return Found.together([nouns, listed]).without_repeats()
+
     def lemmas_as_written(self, written: pa.Array, forms: pa.Array) -> Found:
         """Return the lemma of each form in one letter case, which tells German Reden from reden."""
         is_extra = np.asarray(pc.is_in(forms, self._extra_forms), np.bool_)
         return applied(self._as_spelt, written, ~is_extra)
 
+    def _capitalized(self, words: pa.Array) -> pa.Array:
+        return as_strings([*map(self._language.capitalize, words.to_pylist())])
+
     def _in_any_case(self, forms: pa.Array) -> Found:
         # Lower-casing merged Essen with essen, and hid E-Mail from the dictionary.
-        def with_capital(words: pa.Array) -> pa.Array:
-            return as_strings([*map(self._language.capitalize, words.to_pylist())])
-
         def with_capitals_after_hyphens(hyphenated: pa.Array) -> Found:
             parts = pc.split_pattern(hyphenated, "-")
-            parts = type(parts).from_arrays(parts.offsets, with_capital(parts.values))
+            parts = type(parts).from_arrays(parts.offsets, self._capitalized(parts.values))
             return self._as_spelt(pc.binary_join(parts, pa.scalar("-", pa.large_string())))
 
         found = [
             Found.of_lists(self._extra_lemmas.take(pc.index_in(forms, self._extra_forms))),
             self._as_spelt(forms),
-            self._as_spelt(with_capital(forms)),
+            self._as_spelt(self._capitalized(forms)),
             applied(with_capitals_after_hyphens, forms, containing(forms, "-")),
         ]
         return Found.together(found).without_repeats()
@@ -97,6 +107,7 @@ class Dictionary:
         exact_lemma = DictionaryLookupStrategy().exact_lemma
         for row in np.flatnonzero(containing(spellings, _APOSTROPHES)):
             lemmas[row] = exact_lemma(words[row], name)
-        found = as_strings(lemmas)
+        mended = self._mended_lemmas.take(pc.index_in(spellings, self._mended_spellings))
+        found = pc.coalesce(mended, as_strings(lemmas))
         rows = np.flatnonzero(np.asarray(found.is_valid()))
         return Found(rows, rewrite(found.drop_null(), self._language.lower))

@@ -49,6 +49,7 @@ class English(NamedLanguage):
     name: ClassVar[str] = "en"
     aliases: ClassVar[tuple[str, ...]] = ("english",)
     display_name: ClassVar[str | None] = "English"
+    commonest_words: ClassVar[str] = "the to and of a in that it for with"
     capitalized_words: ClassVar[str] = """
         i i'm i'll i've i'd mr mrs ms dr madame monsieur mademoiselle
         monday tuesday wednesday thursday friday saturday sunday sundays january february april june

@@ -61,10 +61,20 @@ class German(NamedLanguage):
     name: ClassVar[str] = "de"
     aliases: ClassVar[tuple[str, ...]] = ("german",)
     display_name: ClassVar[str | None] = "German"
+    commonest_words: ClassVar[str] = "der die und in das nicht zu den von mit"
     joins_compounds: ClassVar[bool] = True
+    capitalizes_nouns: ClassVar[bool] = True
+    # As in Kuß, Thür and Seyn.
+    old_spellings: ClassVar[tuple[tuple[str, str], ...]] = (("ß", "ss"), ("th", "t"), ("ey", "ei"))
     extra_lemmas: ClassVar[str] = """
         im=in+der ins=in+der am=an+der ans=an+der zum=zu+der zur=zu+der vom=von+der beim=bei+der
         aufs=auf+der fürs=für+der ums=um+der durchs=durch+der
+    """
+    # The auxiliaries with a capital mostly begin a question, and are seldom the nouns.
+    mended_lemmas: ClassVar[str] = """
+        Hat=haben Hast=haben Habe=haben Will=wollen Wollen=wollen Soll=sollen Muß=müssen
+        Muss=müssen stand=stehen brach=brechen aussah=aussehen aussahen=aussehen daß=dass
+        thun=tun thue=tun thust=tun thut=tun that=tun thaten=tun gethan=tun
     """
     conjunctions: ClassVar[tuple[str, ...]] = (
         "und", "oder", "sowie", "bzw.", "beziehungsweise", "bis", "als", "aber", "u.", "od.",
@@ -82,12 +92,9 @@ class German(NamedLanguage):
     def is_name(self, forms: pa.Array) -> Bools:
         """Take a word for a name unless it can be read as a common noun, as all have capitals."""
         analysed = Lemmatizer(self).analysed
-        last = modern = pc.replace_substring_regex(forms, "^.*-", "")
-        # The dictionary has today's spelling of Kuß, Thür and Seyn.
-        for old, new in ("ß", "ss"), ("th", "t"), ("ey", "ei"):
-            modern = pc.replace_substring(modern, old, new)
+        last = pc.replace_substring_regex(forms, "^.*-", "")
         is_noun = np.array(pc.match_substring_regex(last, _NOUN_ENDING), np.bool_)
-        for spelling in forms, last, modern:
+        for spelling in forms, last:
             is_noun |= applied(analysed, as_strings(spelling), ~is_noun).has_any(len(forms))
         return ~is_noun
 

@@ -12,6 +12,7 @@ class Dutch(NamedLanguage):
     name: ClassVar[str] = "nl"
     aliases: ClassVar[tuple[str, ...]] = ("dutch",)
     display_name: ClassVar[str | None] = "Dutch"
+    commonest_words: ClassVar[str] = "de van het een en in op dat te met"
     joins_compounds: ClassVar[bool] = True
     conjunctions: ClassVar[tuple[str, ...]] = ("en", "of")
     known_abbreviations: ClassVar[str] = "bijv blz bv ca dhr dr drs enz etc ir mevr mr nr prof St"
@@ -28,6 +29,7 @@ class Swedish(NamedLanguage):
     name: ClassVar[str] = "sv"
     aliases: ClassVar[tuple[str, ...]] = ("swedish",)
     display_name: ClassVar[str | None] = "Swedish"
+    commonest_words: ClassVar[str] = "är det att och i på en inte som för"
     joins_compounds: ClassVar[bool] = True
     conjunctions: ClassVar[tuple[str, ...]] = ("och", "eller")
     inner: ClassVar[str] = "'’:"

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ngramlab.lazy import Bools, np, pa, pc
 from ngramlab.native.strings import as_strings, rewrite
 from ngramlab_plugins.languages.dictionary import Dictionary
-from ngramlab_plugins.languages.form_arrays import Cuts, Found, applied, first_found, letters
+from ngramlab_plugins.languages.form_arrays import Cuts, Found, Rule, applied, first_found, letters
 
 if TYPE_CHECKING:
     from ngramlab_plugins.languages.named import NamedLanguage
@@ -45,11 +45,15 @@ def _replaced(forms: pa.Array, pattern: str, instead: str) -> pa.Array:
 
 
 class Lemmatizer:
-    """Gives the lemmas of a language's forms, the likeliest first. Both are in lower case."""
+    """Gives the lemmas of a language's forms, the likeliest first. Both are in lower case.
 
-    def __init__(self, language: NamedLanguage) -> None:
+    With ``for_nouns``, the likeliest is a noun's: `haarmarkt` ends in `Markt`, not in a verb.
+    """
+
+    def __init__(self, language: NamedLanguage, *, for_nouns: bool = False) -> None:
         self._language = language
         self._dictionary = _dictionary_of(language)
+        self._listed = self._dictionary.nouns_first if for_nouns else self._dictionary.lemmas
 
     def lemmas(self, forms: pa.Array) -> Found:
         """Return the forms' lemmas. A common word that has no other is its own."""
@@ -63,15 +67,32 @@ class Lemmatizer:
     def best_lemmas(self, written: pa.Array, forms: pa.Array) -> pa.Array:
         """Return one lemma, with the capital of the word as ``written``; failing that, the word."""
         exact = self._dictionary.lemmas_as_written(written, forms)
-        others = applied(self.lemmas, forms, ~exact.has_any(len(forms)))
-        found = Found.together([exact, others, Found(np.arange(len(forms)), forms)])
+        is_unlisted = ~exact.has_any(len(forms))
+        has_capital = np.asarray(pc.match_substring_regex(written, r"^\p{Lu}"), np.bool_)
+        is_noun = has_capital & self._language.capitalizes_nouns
+        as_nouns = Lemmatizer(self._language, for_nouns=True).lemmas
+        nouns = applied(as_nouns, forms, is_unlisted & is_noun)
+        others = applied(self.lemmas, forms, is_unlisted & ~is_noun)
+        found = Found.together([exact, nouns, others, Found(np.arange(len(forms)), forms)])
         lemmas = pc.list_element(found.as_lists(len(forms)), 0)
         columns = (strings.to_pylist() for strings in (written, forms, lemmas))
         return as_strings([*map(self._in_case_of, *columns)])
 
     def analysed(self, forms: pa.Array) -> Found:
         """Return the lemmas that the dictionary gives for the forms, or for their parts."""
-        return first_found(forms, self._dictionary.lemmas, self._as_compounds, self._as_long_forms)
+        rules = self._listed, self._as_compounds, self._as_long_forms
+        return first_found(forms, *(partial(self._in_either_spelling, rule) for rule in rules))
+
+    def _in_either_spelling(self, rule: Rule, forms: pa.Array) -> Found:
+        """Apply a rule to the forms, and where it finds nothing, to their spelling of today."""
+
+        def to_respelt(left: pa.Array) -> Found:
+            modern = left
+            for old, new in self._language.old_spellings:
+                modern = pc.replace_substring(modern, old, new)
+            return applied(rule, modern, np.asarray(pc.not_equal(modern, left), np.bool_))
+
+        return first_found(forms, rule, to_respelt)
 
     def _in_case_of(self, written: str, form: str, lemma: str) -> str:
         if lemma == form:
@@ -148,7 +169,7 @@ class Lemmatizer:
 
     def _inflected_like_tails(self, cuts: Cuts) -> Found:
         """Return for each cut the lemmas that the form would have by the word that it ends in."""
-        return self._dictionary.lemmas(cuts.tails).after(cuts.heads)
+        return self._listed(cuts.tails).after(cuts.heads)
 
     def _guessed(self, forms: pa.Array) -> Found:
         """Find lemmas for the forms that are not ``analysed``. One with a clitic has its host's."""

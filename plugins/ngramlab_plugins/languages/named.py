@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from importlib import metadata
 from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -34,12 +35,18 @@ class NamedLanguage(Generic):
     capitalized_words: ClassVar[str] = ""
     #: Lemmas that the dictionary lacks, mostly those of contractions: `du=de+le au=à+le`.
     extra_lemmas: ClassVar[str] = ""
+    #: Exact spellings to which the dictionary gives a far rarer lemma, or a wrong one: `Hat=haben`.
+    mended_lemmas: ClassVar[str] = ""
+    #: Letters of an earlier orthography, each with what the dictionary has in their place.
+    old_spellings: ClassVar[tuple[tuple[str, str], ...]] = ()
     #: A pattern for the words that attach to the end of another, such as the `-il` of `dit-il`.
     clitics: ClassVar[str | None] = None
     #: Patterns for affixes that make new words freely, each with what gives the base in its place.
     derivations: ClassVar[tuple[tuple[str, str], ...]] = ()
     #: Whether compounds are written as one word.
     joins_compounds: ClassVar[bool] = False
+    #: Whether all nouns are written with a capital.
+    capitalizes_nouns: ClassVar[bool] = False
 
     abbreviations: tuple[Abbreviation, ...] = Field(
         default=(),
@@ -89,6 +96,12 @@ class NamedLanguage(Generic):
 
     def best_lemmas(self, forms: pa.Array) -> pa.Array:
         return Lemmatizer(self).best_lemmas(forms, self.normalize(forms))
+
+    def describe_lemmatizer(self) -> str:
+        return (
+            f"{super().describe_lemmatizer()} (the dictionary of simplemma "
+            f"{metadata.version('simplemma')}, with rules for unlisted words)"
+        )
 
     def is_name(self, forms: pa.Array) -> Bools:
         return ~np.asarray(pc.is_in(forms, as_strings(self.capitalized_words.split())), np.bool_)

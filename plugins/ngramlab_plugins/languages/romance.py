@@ -12,6 +12,7 @@ class French(NamedLanguage):
     name: ClassVar[str] = "fr"
     aliases: ClassVar[tuple[str, ...]] = ("french",)
     display_name: ClassVar[str | None] = "French"
+    commonest_words: ClassVar[str] = "de la le et à les en des un que"
     extra_lemmas: ClassVar[str] = """
         du=de+le au=à+le aux=à+le duquel=de+lequel auquel=à+lequel desquels=de+lequel
         desquelles=de+lequel auxquels=à+lequel auxquelles=à+lequel
@@ -46,6 +47,7 @@ class Italian(NamedLanguage):
     name: ClassVar[str] = "it"
     aliases: ClassVar[tuple[str, ...]] = ("italian",)
     display_name: ClassVar[str | None] = "Italian"
+    commonest_words: ClassVar[str] = "di e che il la a in non un per"
     extra_lemmas: ClassVar[str] = """
         del=di+il dello=di+il della=di+il dell'=di+il dei=di+il degli=di+il delle=di+il
         al=a+il allo=a+il alla=a+il all'=a+il ai=a+il agli=a+il alle=a+il
@@ -73,6 +75,7 @@ class Portuguese(NamedLanguage):
     name: ClassVar[str] = "pt"
     aliases: ClassVar[tuple[str, ...]] = ("portuguese",)
     display_name: ClassVar[str | None] = "Portuguese"
+    commonest_words: ClassVar[str] = "de a o que e do em da para não"
     extra_lemmas: ClassVar[str] = """
         do=de+o da=de+o dos=de+o das=de+o no=em+o na=em+o nas=em+o ao=a+o à=a+o aos=a+o às=a+o
         pelo=por+o pela=por+o pelos=por+o pelas=por+o num=em+um numa=em+um dele=de+ele dela=de+ela
@@ -93,6 +96,7 @@ class Romanian(NamedLanguage):
     name: ClassVar[str] = "ro"
     aliases: ClassVar[tuple[str, ...]] = ("romanian",)
     display_name: ClassVar[str | None] = "Romanian"
+    commonest_words: ClassVar[str] = "de în și a la să din o pe cu"
     conjunctions: ClassVar[tuple[str, ...]] = ("și", "şi", "sau")
     code_page: ClassVar[str] = "cp1250"
     variants: ClassVar[dict[str, str]] = {"’": "'", "ş": "ș", "Ş": "Ș", "ţ": "ț", "Ţ": "Ț"}
@@ -113,6 +117,7 @@ class Spanish(NamedLanguage):
     name: ClassVar[str] = "es"
     aliases: ClassVar[tuple[str, ...]] = ("spanish",)
     display_name: ClassVar[str | None] = "Spanish"
+    commonest_words: ClassVar[str] = "de la que el en y a los no por"
     extra_lemmas: ClassVar[str] = "del=de+el al=a+el"
     derivations: ClassVar[tuple[tuple[str, str], ...]] = (("mente$", ""),)
     conjunctions: ClassVar[tuple[str, ...]] = ("y", "e", "o", "u")

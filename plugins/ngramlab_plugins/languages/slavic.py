@@ -13,6 +13,7 @@ class Czech(NamedLanguage):
     name: ClassVar[str] = "cs"
     aliases: ClassVar[tuple[str, ...]] = ("czech",)
     display_name: ClassVar[str | None] = "Czech"
+    commonest_words: ClassVar[str] = "a se v na je že s z si do"
     derivations: ClassVar[tuple[tuple[str, str], ...]] = (("^(?:nej|ne)", ""), ("ě$", "ý"))
     conjunctions: ClassVar[tuple[str, ...]] = ("a", "i", "nebo")
     code_page: ClassVar[str] = "cp1250"
@@ -29,6 +30,7 @@ class Polish(NamedLanguage):
     name: ClassVar[str] = "pl"
     aliases: ClassVar[tuple[str, ...]] = ("polish",)
     display_name: ClassVar[str | None] = "Polish"
+    commonest_words: ClassVar[str] = "w i nie na się to z do że o"
     capitalized_words: ClassVar[str] = "bóg boga bogu bogiem boże"
     derivations: ClassVar[tuple[tuple[str, str], ...]] = (("^(?:naj|nie)", ""), ("(?:ie|o)$", "y"))
     conjunctions: ClassVar[tuple[str, ...]] = ("i", "oraz", "lub", "albo")
@@ -45,6 +47,7 @@ class Russian(NamedLanguage):
     name: ClassVar[str] = "ru"
     aliases: ClassVar[tuple[str, ...]] = ("russian",)
     display_name: ClassVar[str | None] = "Russian"
+    commonest_words: ClassVar[str] = "в и на не с что по а как из"
     script: ClassVar[str | None] = "Cyrillic"
     derivations: ClassVar[tuple[tuple[str, str], ...]] = (("^не", ""), ("о$", "ый"))
     conjunctions: ClassVar[tuple[str, ...]] = ("и", "или")
@@ -61,6 +64,7 @@ class Ukrainian(NamedLanguage):
     name: ClassVar[str] = "uk"
     aliases: ClassVar[tuple[str, ...]] = ("ukrainian",)
     display_name: ClassVar[str | None] = "Ukrainian"
+    commonest_words: ClassVar[str] = "в на не і у з що та до як"
     script: ClassVar[str | None] = "Cyrillic"
     derivations: ClassVar[tuple[tuple[str, str], ...]] = (
         ("^(?:най|не|по|за|роз|пере|при|про|ви|від|од|під|на|до|об)", ""),

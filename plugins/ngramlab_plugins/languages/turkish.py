@@ -12,6 +12,7 @@ class Turkish(NamedLanguage):
     name: ClassVar[str] = "tr"
     aliases: ClassVar[tuple[str, ...]] = ("turkish",)
     display_name: ClassVar[str | None] = "Turkish"
+    commonest_words: ClassVar[str] = "ve bir bu için de da çok ile ne daha"
     clitics: ClassVar[str | None] = r"'\w+$"
     conjunctions: ClassVar[tuple[str, ...]] = ("ve", "veya")
     code_page: ClassVar[str] = "cp1254"

@@ -12,6 +12,7 @@ class Finnish(NamedLanguage):
     name: ClassVar[str] = "fi"
     aliases: ClassVar[tuple[str, ...]] = ("finnish",)
     display_name: ClassVar[str | None] = "Finnish"
+    commonest_words: ClassVar[str] = "ja on ei että se oli mutta kun niin kuin"
     joins_compounds: ClassVar[bool] = True
     conjunctions: ClassVar[tuple[str, ...]] = ("ja", "tai", "sekä")
     inner: ClassVar[str] = "'’:"
@@ -27,6 +28,7 @@ class Hungarian(NamedLanguage):
     name: ClassVar[str] = "hu"
     aliases: ClassVar[tuple[str, ...]] = ("hungarian",)
     display_name: ClassVar[str | None] = "Hungarian"
+    commonest_words: ClassVar[str] = "a az és nem hogy egy is de meg csak"
     joins_compounds: ClassVar[bool] = True
     conjunctions: ClassVar[tuple[str, ...]] = ("és", "vagy")
     code_page: ClassVar[str] = "cp1250"

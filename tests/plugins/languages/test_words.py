@@ -3,9 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyarrow as pa
 import pytest
+import wordfreq
 
 import ngramlab
 from benchmarks.accuracy import accuracy, halves, wikipron
+from ngramlab.plugin.registry import installed
+from ngramlab_plugins.languages.named import NamedLanguage
 
 language = ngramlab.Language.model_validate
 
@@ -113,6 +116,35 @@ def test_the_best_lemma_keeps_a_capital_and_an_unknown_form():
     assert language("de").best_lemmas(forms).to_pylist() == lemmas
     with pytest.raises(ngramlab.InputError, match="no lemmatiser"):
         language("generic").best_lemmas(forms[:0])
+
+
+@pytest.mark.parametrize(
+    "lemmas",
+    [
+        {"Hat": "Haben", "Wollen": "Wollen", "stand": "stehen", "Stand": "Stand", "Wolle": "Wolle"},
+        {"wußte": "wissen", "faßte": "fassen", "Thränen": "Träne", "Hausthüren": "Haustür"},
+        {"Haarmarkt": "Haarmarkt", "Herzensfilm": "Herzensfilm", "Regenausfällen": "Regenausfall"},
+        {"Maße": "Maß", "Gasthöfen": "Gasthof", "Nachthimmels": "Nachthimmel"},
+    ],
+    ids=["homographs", "old spellings", "compound nouns", "not old spellings"],
+)
+def test_german_lemmas(lemmas):
+    assert language("de").best_lemmas(pa.array([*lemmas])).to_pylist() == [*lemmas.values()]
+
+
+def test_the_commonest_words_of_each_language_are_common():
+    named = [own for own in installed().components("language") if issubclass(own, NamedLanguage)]
+    assert len(named) == 16
+    for own in named:
+        assert len(set(own.commonest_words.split()) & set(wordfreq.top_n_list(own.name, 20))) == 10
+
+
+@pytest.mark.parametrize("name", ["deutsch", "danish", "latvian", "est"])
+def test_no_other_language_is_suggested_for_an_unknown_one(name):
+    with pytest.raises(ngramlab.InputError) as raised:
+        ngramlab.words(documents=["a b"], language=name)
+    assert "did you mean" not in str(raised.value)
+    assert "choose from cs, de, en" in str(raised.value)
 
 
 def test_a_large_batch_gets_the_lemmas_of_small_ones(monkeypatch):
