@@ -13,7 +13,7 @@ from ngramlab.prose import distinct, listed, quoted, some_names, span
 from ngramlab.report import tables
 from ngramlab.report.methods import lacking_outcomes
 from ngramlab.report.surprises import surprise_sections
-from ngramlab.results.schema import AnalysisResult, RunResult, SampleFacts
+from ngramlab.results.schema import AnalysisResult, CorpusFacts, RunResult, SampleFacts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,8 +59,16 @@ def data_sentence(run: RunResult) -> str:
     else:
         language = f" of {listed(languages)}"
     if len(corpora) > 1:
-        return f"{len(corpora):,} corpora{language}, each with {text}."
-    return f"A corpus{language}, with {text}."
+        return f"{len(corpora):,} corpora{language}, each with {text}.{_of_lemmas(corpora)}"
+    return f"A corpus{language}, with {text}.{_of_lemmas(corpora)}"
+
+
+def _of_lemmas(corpora: Sequence[CorpusFacts]) -> str:
+    """Say where lemmas were counted, since the rest of a report speaks of words."""
+    if not (names := [corpus.name for corpus in corpora if corpus.counts_lemmas]):
+        return ""
+    where = "" if len(names) == len(corpora) else f" in {some_names(names)}"
+    return f" The words{where} are lemmas."
 
 
 def contents_of(run: RunResult) -> Contents:

@@ -37,12 +37,14 @@ class CorpusFacts:
 
     name: str
     language: str  # its name in English, such as "German"; empty if none was set
+    counts_lemmas: bool = False  # whether each token was replaced by its lemma
     reading: Sequence[str] = ()  # sentences for the methods paragraph
     folds: int = 1
     sizes: Sequence[SizeFacts] = ()  # none where the models bring their own words
     parent: str | None = None  # if it is a group, what the spec calls the whole corpus
     file_warnings: Sequence[str] = ()  # from reading and dividing the whole corpus's files
     warnings: Sequence[str] = ()  # about this corpus or group alone
+    wrong_settings: Sequence[str] = ()  # signs that the spec does not suit it
     # By size and model.
     model_warnings: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
 

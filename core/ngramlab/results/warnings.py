@@ -26,7 +26,9 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 def warnings_of(run: RunResult) -> list[Caveat]:
     """Return every warning once, the signs of a wrong setting first."""
     corpora = run.counted_corpora
+    of_corpora = ((text, corpus.name) for corpus in corpora for text in corpus.wrong_settings)
     signs = [
+        *_merged(of_corpora, [_corpus_noun(run)]),
         *(text for c in corpora for text in unused_folds(c.largest.name, c.largest.folds, c.folds)),
         *_poor_filters(run),
         *_poor_outcomes(run),

@@ -13,6 +13,7 @@ from ngramlab.prose import counted, quoted
 from ngramlab.results.schema import CorpusFacts, SizeFacts
 from ngramlab.study.corpus_view import SizeView, sees_all_text
 from ngramlab.study.counting import CountedCorpus
+from ngramlab.study.other_language import other_language
 from ngramlab.study.plan import CorpusPlan
 
 #: How far below `max_tokens` a sample may stay and still count as being of that size.
@@ -24,7 +25,7 @@ def corpus_facts(
 ) -> CorpusFacts:
     """Describe a corpus. ``values`` are the models' values, by size and then by model."""
     plan, opened = corpus.plan, corpus.opened
-    sizes, file_warnings, warnings = [], [], []
+    sizes, file_warnings, warnings, wrong_settings = [], [], [], []
     if opened:
         whole = corpus.views[plan.largest]
         if whole.folds != plan.folds:
@@ -35,15 +36,18 @@ def corpus_facts(
         ]
         file_warnings = [*opened.corpus.all_warnings, *plan.warnings]
         warnings = _short_sample(plan, whole)
+        wrong_settings = other_language(plan.outline.language, whole.frequencies)
     return CorpusFacts(
         name=plan.name,
         language=plan.outline.language.display_name or "",
+        counts_lemmas=plan.inputs.rules.unit == "lemma",
         reading=_reading(plan) if opened else (),
         folds=plan.folds,
         sizes=sizes,
         parent=plan.info.parent,
         file_warnings=file_warnings,
         warnings=warnings,
+        wrong_settings=wrong_settings,
         model_warnings={
             (size, model): own.warnings
             for size, by_model in values.items()
@@ -98,8 +102,8 @@ def _lemmatising(inputs: Inputs) -> str:
     """Say where the lemmas came from."""
     if inputs.stores:
         return "The tokens had been replaced by their lemmas before they were counted."
-    language = inputs.rules.language
-    lemmatiser = f"the lemmatiser for {language.display_name or quoted(language.name)}"
+    with inputs.rules.language.blamed():
+        lemmatiser = inputs.rules.language.describe_lemmatizer()
     if not inputs.has_own_lemmas:
         return f"Each token was replaced by the lemma that {lemmatiser} gives it out of context."
     otherwise = f"went to {lemmatiser}" if inputs.rules.has_lemmatizer else "stayed as it was"
@@ -132,12 +136,12 @@ def _reading(plan: CorpusPlan) -> Sequence[str]:
         most = counted(plan.spec.max_tokens, "token")
         sentences.append(f"We drew whole documents at random, up to {most}.")
     casing = "lower-cased" if rules.lowercase else "kept in their letter case"
+    lemmatising = [_lemmatising(plan.inputs)] if rules.unit == "lemma" else []
     if plan.outline.has_text and (reader is None or reader.yields == "texts"):
         with rules.active_tokenizer.blamed():
             sentences.append(f"The text was cut into tokens {rules.active_tokenizer.describe()}.")
-        sentences.append(f"Tokens were {casing}.")
+    elif lemmatising:
+        sentences.append("The tokens were taken as given.")
     else:
-        sentences.append(f"The tokens were taken as given, and {casing}.")
-    if rules.unit == "lemma":
-        sentences.append(_lemmatising(plan.inputs))
-    return sentences
+        return [*sentences, f"The tokens were taken as given, and {casing}."]
+    return [*sentences, *lemmatising, f"{'Lemmas' if lemmatising else 'Tokens'} were {casing}."]

@@ -185,7 +185,13 @@ def _plan_corpus(
     for size, taken in sizes.items():
         if taken > folds:
             cause = f"the size `{size}` takes {taken} folds, but the corpus has {folds}"
-            raise document.error(("sizes", size), cause, "raise `corpus.folds`, or take fewer.")
+            fix = "raise `corpus.folds`, or take fewer."
+            if taken > MAX_FOLDS:
+                fix = (
+                    "write a number of folds. For a number of tokens, delete the size and set "
+                    "`corpus.max_tokens`; to compare several, give each to one of the `corpora`."
+                )
+            raise document.error(("sizes", size), cause, fix)
 
     rules = inputs.rules
     outline = CorpusOutline(rules.language, rules.lowercase, exists, exists and inputs.has_text)

@@ -31,7 +31,7 @@ class OrdinaryWords(ngramlab.WordFilter):
     keep_names: bool = Field(default=False, description="Keep names too.")
 
     def describe(self) -> str:
-        letters = "consisted of letters (no punctuation, digits or dots)"
+        letters = "consisted of letters (with any hyphens or apostrophes, but no digits or dots)"
         script = "were not wholly in a foreign script"
         if self.keep_names:
             return f"{letters} and {script}"

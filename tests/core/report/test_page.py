@@ -63,6 +63,12 @@ def test_the_data_are_told_in_one_line():
     )
 
 
+def test_the_first_line_tells_of_lemmas():
+    lemmas = corpus("lemmas", counts_lemmas=True)
+    assert data_sentence(result([], [lemmas])).endswith("documents. The words are lemmas.")
+    assert data_sentence(result([], [corpus(), lemmas])).endswith("words in ‘lemmas’ are lemmas.")
+
+
 def test_a_run_without_corpus_or_words_speaks_of_neither():
     run = result([analysis(outcomes={})], [corpus()], models={})
     run = replace(run, corpora=[replace(run.corpora[0], sizes=())])

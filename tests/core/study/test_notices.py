@@ -1,4 +1,5 @@
 import pytest
+import wordfreq
 
 import ngramlab
 from ngramlab import api
@@ -39,6 +40,37 @@ def test_unused_folds_lead_the_plan_the_report_and_a_comparison(tmp_path):
     (said,) = (text for text in paragraphs if text.startswith("Check the settings of the run"))
     assert "‘part’" in said
     assert notice in said
+
+
+def notices_of_text(folder, written_in, stated):
+    """Run a study of a language's 150 commonest words, each as frequent as its rank demands."""
+    words = wordfreq.top_n_list(written_in, 150)
+    documents = [" ".join(words[:length]) for length in range(10, 151)]
+    spec = {
+        "corpus": {"language": stated, "tokenizer": "whitespace"},
+        "models": {"bigram": {"order": 2}},
+        "analyses": {"length": {"filters": [], "top": 50}},
+        "statistics": {"replications": 0, "cross_check": False},
+    }
+    run = ngramlab.run(spec, documents=documents, output=folder / "out").run
+    return [warning.text for warning in run.warnings if warning.wrong_setting]
+
+
+@pytest.mark.parametrize(("written_in", "stated"), [("de", "en"), ("de", "nl"), ("fr", "en")])
+def test_a_text_in_another_language_leads_the_report(written_in, stated, tmp_path):
+    (notice,) = notices_of_text(tmp_path, written_in, stated)
+    assert f"is set to `{stated}`" in notice
+    assert f"`language: {written_in}`" in notice
+
+
+@pytest.mark.parametrize(("written_in", "stated"), [("de", "de"), ("de", "generic"), ("lv", "pl")])
+def test_a_language_is_doubted_only_if_another_fits(written_in, stated, tmp_path):
+    assert notices_of_text(tmp_path, written_in, stated) == []
+
+
+def test_a_size_in_tokens_is_sent_to_max_tokens(tmp_path):
+    with pytest.raises(ngramlab.InputError, match="max_tokens"):
+        api.check(spec(tmp_path / "tokens", 100_000))
 
 
 def test_outcomes_of_one_name_are_labelled_by_the_settings_that_differ():
