@@ -166,6 +166,18 @@ def test_word_order_is_judged_by_the_interval_of_the_difference(real, control, h
     assert f"{real:.3f} on real text and {control:.3f} on".replace("-", "−") in text
 
 
+def test_the_example_of_word_order_is_from_the_largest_size_and_says_so():
+    rows, contrasts = [], []
+    for size, tokens, real in ("half", 500, 0.31), ("full", 1000, 0.32):
+        place = {"corpus": "novels", "outcome": "characters", "size": size, "words": 1000}
+        numbers = {"rho_real": real, "rho_shuffled": 0.1, "difference": 0.2, "low": 0.1, "high": 1}
+        contrasts.append(Contrast(model="unsmoothed", control="control", **place | numbers))
+        rows += [row(size=size, tokens=tokens)]
+        rows += [row(size=size, tokens=tokens, model="control", evidence="control")]
+    expected = "1,000 words at the size ‘full’ the model ‘unsmoothed’ has a correlation of 0.320"
+    assert expected in remarks(rows, contrasts=contrasts)
+
+
 def test_with_two_predictors_each_answer_names_its_own():
     rows = [*rows_of("uu"), *rows_of("uu", model="spread", predictor="dispersion")]
     assert [own.sentence for own in findings(rows).answers] == [

@@ -97,6 +97,6 @@ def pair_remarks(rows: Sequence[Row], every: Sequence[CorpusPair]) -> list[str]:
     else:
         lead = "No two corpora differ clearly. The widest gap is this:"
     return [
-        f"{lead} {example}. Such an interval allows for the choice of words, but not for the "
-        "choice of texts."
+        f"{lead} {example}. This is by plain correlations in each corpus’s largest sample. Such an "
+        "interval allows for the choice of words, but not for the choice of texts."
     ]

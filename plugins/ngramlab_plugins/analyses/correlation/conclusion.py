@@ -113,7 +113,7 @@ class Conclusion:
         if self.is_too_small:
             noisy = sum(row.doubt == TOO_SMALL for row in self.deciding)
             return (
-                f"the text is too small to tell: frequency leads in "
+                f"the text is too small to tell: frequency is clearly ahead in "
                 f"{part_of(noisy, len(self.deciding), f'{kind} comparison')}, but on so little "
                 "text that may be noise alone"
             )

@@ -51,9 +51,17 @@ def shuffle_remarks(rows: Sequence[Row], contrasts: Sequence[Contrast]) -> list[
         ]
     wins = [pair for pair in pairs if pair.low > 0 and pair.rho_real > 0]
     losses = [pair for pair in pairs if pair.high < 0]
-    example = max(wins or losses or pairs, key=lambda pair: pair.words)
+    tokens = {(row.corpus, row.size): row.tokens or 0 for row in rows}
+    example = max(
+        wins or losses or pairs, key=lambda own: (tokens.get((own.corpus, own.size), 0), own.words)
+    )
+    place = ""
+    if len({row.corpus for row in rows}) > 1:
+        place += f" of {quoted(example.corpus)}"
+    if len({row.size for row in rows}) > 1:
+        place += f" at the size {quoted(example.size)}"
     numbers = (
-        f"For example, with {example.words:,} words the model {quoted(example.model)} has a "
+        f"For example, with {example.words:,} words{place} the model {quoted(example.model)} has a "
         f"correlation of {decimal(example.rho_real)} on real text and "
         f"{decimal(example.rho_shuffled)} on shuffled text, a difference of "
         f"{decimal(example.difference)} {interval(example.low, example.high)}."
