@@ -83,9 +83,10 @@ def _by_position(rows: ItemRows, column: Column, allow_gaps: bool) -> tuple[Item
             f"this item has no row where `{column}` is {positions[at] - 1}, so the context of "
             f"{rows.shown(at)} is not known",
             Advice(
-                "score the table before rows are removed from it, and leave the participant's "
-                "column out of {}. Give an empty region a row with no text. If no word is missing, "
-                "number each item's rows 1, 2, 3 and so on.",
+                "put the missing row back. To exclude a measurement, such as a reading time, keep "
+                "its row and empty its cell. Leave the participant's column out of {}, and give an "
+                "empty region a row with no text. If no word is missing, number each item's rows "
+                "1, 2, 3 and so on.",
                 Setting("by"),
             ),
         )
