@@ -5,7 +5,8 @@ no kind of model. Plugins may use it; it loads numpy and Arrow, so they import i
 """
 
 from ngramlab.stimuli.bare_words import INVISIBLE, BareWords
+from ngramlab.stimuli.clause_ends import ends_clause
 from ngramlab.stimuli.ordering import ordered_regions
 from ngramlab.stimuli.regions import Regions
 
-__all__ = ["INVISIBLE", "BareWords", "Regions", "ordered_regions"]
+__all__ = ["INVISIBLE", "BareWords", "Regions", "ends_clause", "ordered_regions"]
