@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import Locator, LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import Locator, LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
 from ngramlab import prose
 from ngramlab.report import figures
 from ngramlab.report.figures import BASELINE, GREY, INK, LINE, MARGIN, PREDICTOR, Sheet
 from ngramlab_plugins.analyses.regression.answers import ADDS, UNCLEAR, verdict
 from ngramlab_plugins.analyses.regression.fitting import Fit
+from ngramlab_plugins.analyses.regression.point_names import name_points
 from ngramlab_plugins.analyses.regression.tables import model_title, titles
 
 _UNCLEAR: dict[str, Any] = {"color": GREY, "markerfacecolor": "white", "markeredgecolor": GREY}
@@ -25,8 +26,6 @@ _STEP = 0.17
 _WIDE_SPREAD = 5
 #: The share of a panel's width that half a tick's label takes.
 _LABEL_ROOM = 0.07
-#: The share of a panel's height that a model's name takes.
-_NAME_GAP = 0.055
 
 
 class _Mark(NamedTuple):
@@ -109,24 +108,23 @@ def perplexity(fits: Sequence[Fit], level: float) -> Figure:
         for axes, own in zip(panels, shown, strict=True):
             places = [one.perplexity for one in own] or [1.0]
             spread = max(max(places) / min(places), 2)
-            axes.set(xscale="log", xlim=(min(places) / spread**0.15, max(places) * spread**0.4))
+            axes.set(xscale="log", xlim=(min(places) / spread**0.3, max(places) * spread**0.3))
             axes.set_xticks(_perplexity_ticks(*axes.get_xlim(), spread))
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-            axes.xaxis.set_minor_formatter(NullFormatter())
+            axes.xaxis.set_minor_locator(NullLocator())
             # Gains have many decimals, which need more room than panels leave by default.
             axes.yaxis.set_label_coords(-0.47 * columns / (sheet.width - 0.7), 0.5)
             axes.axhline(0, color=INK, linewidth=0.7)
-            height, gap = -math.inf, _NAME_GAP * (limits[1] - limits[0])
-            for one in sorted(own, key=lambda one: one.gain.mean):
+            for one in own:
                 style = PREDICTOR if verdict(one.gain) == ADDS else _UNCLEAR
                 x, (y, low, high, _) = one.perplexity, one.gain
                 figures.draw_intervals(axes, [x], [low], [high], color=style["color"])
                 axes.plot(x, y, "o", **style)
-                height = max(y, height + gap)  # A name moves up to clear the one below it.
-                name = figures.shortened(one.model, 24)
-                behind = {"facecolor": "white", "edgecolor": "none", "pad": 0.4}
-                axes.text(x * spread**0.04, height, name, size="small", va="center", bbox=behind)
-        return sheet.finish(_verdicts(level))
+        figure = sheet.finish(_verdicts(level))
+        for axes, own in zip(panels, shown, strict=True):  # Only now do the panels have their size.
+            points = [(one.perplexity, *one.gain[:3]) for one in own]
+            name_points(axes, [figures.shortened(one.model, 24) for one in own], points)
+        return figure
 
 
 def _perplexity_ticks(low: float, high: float, spread: float) -> list[float]:
