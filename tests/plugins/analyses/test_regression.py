@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import ClassVar
 
@@ -276,6 +276,7 @@ def test_recordings_give_durations_in_context(tmp_path):
 
     saved = pd.read_parquet(results.folder / "tokens.parquet")
     assert_allclose(saved.duration, expected)
+    assert "‘before_pause’ was 1 for a word before a pause" in descriptions(results)[0]
     first = saved[saved.recording == "r00.TextGrid"]
     assert list(first.position[first.before_pause == 1]) == [4, 12]
     assert list(first.position[~first.used]) == [8, 9, 10]
@@ -372,8 +373,9 @@ def test_wrap_up_is_warned_of_until_punctuation_is_a_control(tmp_path):
         analysis = {"tokens": tokens, "controls": ["length", *controls], "lags": 1}
         return ngramlab.run(spec(tmp_path, {"reading": analysis}))
 
-    analysed = table[table.marked == 1].dropna().groupby(["item", "position"]).ngroups
-    assert any(f"Punctuation ends {analysed} tokens" in text for text in run().warnings)
+    # An item's first word has no lag, and so is not in the regression.
+    analysed = table.query("marked == 1 and position > 1").dropna().groupby(["item", "position"])
+    assert any(f"at {analysed.ngroups} of the analysed tokens" in text for text in run().warnings)
     by_hand, built_in = run("marked"), run("punctuation")
     assert built_in.tables["regressions"]["delta_ll"] == by_hand.tables["regressions"]["delta_ll"]
     assert not any("wrap-up" in text for text in built_in.warnings)
@@ -415,7 +417,8 @@ def test_punctuation_is_a_default_control_wherever_it_varies(tmp_path, marked, t
     methods = results.run.analyses[0].findings.methods
     assert ("final punctuation" in methods.lower()) == bool(terms)
     assert ("final punctuation" in results.verdict) == bool(terms)
-    assert ("except for the constant" in methods) == (len(terms) == 1)
+    assert ("except for the constant ‘punctuation_lag1’" in methods) == (terms == ["punctuation"])
+    assert ("left out the constant ‘punctuation’" in methods) == (terms == ["punctuation_lag1"])
 
 
 @pytest.mark.usefixtures("without_report")
@@ -424,3 +427,127 @@ def test_a_constant_control_that_was_asked_for_is_warned_of(tmp_path):
     analysis = {"tokens": TABLE, "controls": ["length", "punctuation"]}
     results = ngramlab.run(spec(tmp_path, {"reading": analysis}))
     assert any("‘punctuation’ is constant, and was left out" in text for text in results.warnings)
+    assert all("left out the constant ‘punctuation’." in text for text in descriptions(results))
+
+
+def descriptions(results):
+    """The methods, and the caption and the note of the gains."""
+    findings = results.run.analyses[0].findings
+    gains = findings.sections[0]
+    return findings.methods, gains.charts[0].caption, gains.tables[0].note
+
+
+@pytest.mark.usefixtures("without_report")
+def test_lags_that_were_left_out_are_not_said_to_enter(tmp_path):
+    reading_times(tmp_path)  # A position's lags are itself, less 1 and less 2.
+    analysis = {"tokens": TABLE, "controls": ["length", "position"], "lags": 2}
+    for text in descriptions(ngramlab.run(spec(tmp_path, {"reading": analysis}))):
+        assert "before (except for the collinear ‘position_lag1’ and ‘position_lag2’)" in text
+
+
+@pytest.mark.usefixtures("without_report")
+def test_a_term_that_only_one_corpus_leaves_out_is_said_to_be_so(tmp_path):
+    table = reading_times(tmp_path)
+    table.loc[table.position % 4 == 0, "word"] = "Mr."
+    table.to_csv(tmp_path / "times.tsv", sep="\t", index=False)
+    analysis = {"tokens": TABLE, "controls": ["length", "punctuation"]}
+    corpora = {"english": {"language": "en"}, "french": {"language": "fr"}}
+    for text in descriptions(ngramlab.run(spec(tmp_path, {"reading": analysis}, corpora=corpora))):
+        assert "left out the constant ‘punctuation’ in some regressions." in text
+
+
+@pytest.mark.usefixtures("without_report")
+@pytest.mark.parametrize("together", [False, True])
+def test_the_methods_name_every_variable_and_every_test(tmp_path, together):
+    table = reading_times(tmp_path)
+    table["cloze"], table["lstm"] = np.sin(table.item * table.position), np.cos(table.position)
+    table.to_csv(tmp_path / "times.tsv", sep="\t", index=False)
+    analysis = {
+        "tokens": TABLE | {"surprisals": ["lstm"]},
+        "controls": [{"type": "syllables"}, "cloze", "next"],
+        "together": together,
+    }
+    corpora = {"english": {"language": "en"}}
+    methods, *_ = descriptions(ngramlab.run(spec(tmp_path, {"reading": analysis}, corpora=corpora)))
+    assert f"with ‘previous’ and ‘lstm’ added {'together' if together else 'in turn'}." in methods
+    assert "‘cloze’ and ‘lstm’ were taken from the table" in methods
+    assert "syllables were counted from the spelling" in methods
+    assert ("gain beyond the others was tested" in methods) == together
+    assert ("difference between two predictors’ gains" in methods) != together
+
+
+@pytest.mark.usefixtures("without_report")
+def test_the_methods_say_how_the_controls_of_word_types_were_measured(tmp_path):
+    analysis = {"filters": [], "controls": ["frequency", "syllables"], "models": ["next"]}
+    more = {"corpora": {"english": {"language": "en"}}, "statistics": {"cross_check": False}}
+    methods, *_ = descriptions(ngramlab.run(spec(tmp_path, {"length": analysis}, **more)))
+    assert "Frequency was the word’s surprisal without context" in methods
+    assert "syllables were counted from the spelling" in methods
+    assert "with ‘next’ added." in methods
+
+
+@pytest.mark.parametrize(
+    ("is_control", "listed", "has_language_model"),
+    [*product([False, True], [None, ["dp"]], [False, True]), (True, ["next"], True)],
+)
+def test_the_advice_on_a_predictor_of_word_types_works(
+    tmp_path, is_control, listed, has_language_model
+):
+    table = reading_times(tmp_path)
+    models = {"dp": {"type": "dispersion"}} | (MODELS if has_language_model else {})
+    analysis = {"tokens": TABLE, "controls": ["length", *["dp"] * is_control], "models": listed}
+    with pytest.raises(ngramlab.InputError, match="cannot score tokens") as refusal:
+        ngramlab.check(spec(tmp_path, {"reading": analysis}, models))
+
+    fix = refusal.value.fix
+    if "take `dp` out of `controls`" in fix:
+        analysis["controls"].remove("dp")
+    if "add a language model" in fix:
+        models["next"] = {"order": 2, "smoothing": "kneser-ney"}
+    if "list only language models" in fix:
+        analysis["models"] = ["next"]
+    assert "{column: NAME}" in fix
+    table.assign(dp=table.position**0.5).to_csv(tmp_path / "times.tsv", sep="\t", index=False)
+    analysis["controls"].append({"column": "dp"})
+    ngramlab.check(spec(tmp_path, {"reading": analysis}, models))
+
+
+def test_the_advice_on_a_gap_works_in_a_study(tmp_path):
+    table = reading_times(tmp_path)
+    is_outlier, file = table.eval("item == 3 and position == 7"), tmp_path / "times.tsv"
+    table[~is_outlier].to_csv(file, sep="\t", index=False)
+    study = spec(tmp_path, {"reading": {"tokens": TABLE}})
+    with pytest.raises(ngramlab.InputError, match=r"put the missing row back.* empty its cell"):
+        ngramlab.check(study)
+    table.assign(RT=table.RT.mask(is_outlier)).to_csv(file, sep="\t", index=False)
+    ngramlab.check(study)
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        [(2150, 0.0027, -0.0024, 0.0078), (2240, 0.0037, -0.002, 0.0095)],
+        [(2150, 0.003, -0.002, 0.008), (2240, 0.004, -0.002, 0.009), (1100, 0.045, 0.02, 0.07)],
+        [(2150, 0.003, -0.002, 0.008), (2175, 0.004, -0.002, 0.009)],
+        [(2000 + 40 * n, 0.003, -0.002, 0.008) for n in range(4)],
+    ],
+)
+def test_no_name_covers_an_interval_or_another_name(points):
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+    from matplotlib.transforms import Bbox
+
+    from ngramlab_plugins.analyses.regression.point_names import name_points
+
+    figure = FigureCanvasAgg(Figure(figsize=(3.5, 2.4), dpi=300)).figure
+    axes = figure.add_subplot(xscale="log", xlim=(900, 3000), ylim=(-0.01, 0.08))
+    name_points(axes, [f"model {n}" for n in range(len(points))], points)
+    names = [text.get_window_extent() for text in axes.texts]  # As matplotlib draws them.
+    intervals = [Bbox(axes.transData.transform([(x, a), (x, b)])) for x, _, a, b in points]
+    centres = axes.transData.transform([point[:2] for point in points])
+    for name, (x, y, *_) in zip(names, points, strict=True):
+        assert name.count_overlaps([box.padded(1) for box in intervals] + names) == 1
+        assert axes.bbox.count_contains(name.corners()) == 4
+        gaps = np.hypot(*(centres.clip(name.min, name.max) - centres).T) / figure.dpi
+        is_beside = gaps.min() < 0.1 and points[gaps.argmin()][:2] == (x, y)
+        assert is_beside or any(np.allclose(line.get_xydata()[0], (x, y)) for line in axes.lines)

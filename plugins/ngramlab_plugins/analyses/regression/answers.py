@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import ngramlab
 from ngramlab import prose
 from ngramlab.stats.regression import BLOCKS, FOLDS, Gain
+from ngramlab_plugins.analyses.regression.dataset import term_name
 from ngramlab_plugins.analyses.regression.fitting import DOUBTFUL, Fit, ModelGain, deciding
 
 ADDS = ngramlab.Badge("adds", "predictor")
@@ -146,27 +147,54 @@ def _doubts(gains: Sequence[ModelGain], names: set[str]) -> Iterator[str]:
         )
 
 
-def except_constant(fit: Fit) -> str:
-    """Qualify the statement that every term enters at every lag."""
-    if not fit.constant_terms:
-        return ""
-    return f" (except for the constant {prose.listed(map(prose.quoted, fit.constant_terms))})"
+def _unfitted(fits: Sequence[Fit], *, lagged: bool) -> str:
+    """Name the terms that were left out, among the lags or else among the rows' own values."""
+    fits_of = Counter(own for fit in fits for own in fit.unfitted if bool(own.lag) == lagged)
+    kinds = prose.grouped(fits_of, lambda own: (fits_of[own] < len(fits), own.reason))
+    phrases = []
+    for (is_partial, reason), terms in sorted(kinds.items()):
+        names = prose.listed(prose.quoted(term_name(own.variable, own.lag)) for own in terms)
+        phrases.append(f"the {reason} {names}{' in some regressions' if is_partial else ''}")
+    return ", and ".join(phrases)
+
+
+def earlier_positions(fits: Sequence[Fit]) -> str:
+    """Complete "Each term also enters for ...", and name the lags that did not."""
+    positions = f"{fits[0].lags} positions" if fits[0].lags > 1 else "position"
+    exceptions = _unfitted(fits, lagged=True)
+    return f"the {positions} before" + (f" (except for {exceptions})" if exceptions else "")
+
+
+def unfitted_terms(fits: Sequence[Fit]) -> Iterator[str]:
+    """Name the terms other than lags that were left out, in a sentence if there are any."""
+    if terms := _unfitted(fits, lagged=False):
+        yield f"The fits left out {terms}."
+
+
+def _added(fits: Sequence[Fit], *, together: bool) -> str:
+    """Say which predictors joined the controls, and how."""
+    names = prose.distinct(name for fit in fits for name in fit.predictors)
+    if not together or len(names) == 1:
+        return f"{prose.listed(names)} added{' in turn' if len(names) > 1 else ''}"
+    # Models with counts of their own have their own words, and so their own regression.
+    groups = prose.distinct(prose.listed(fit.predictors) for fit in fits)
+    return f"{', or '.join(groups)} added together"
 
 
 def methods(fits: Sequence[Fit], study: ngramlab.Study, *, together: bool) -> str:
     """Describe the statistics for an article."""
     first, noun = fits[0], fits[0].noun
     outcomes = prose.listed(prose.distinct(fit.outcome_label for fit in fits))
-    added = "all the predictors added together" if together else "each predictor added in turn"
+    added = _added(fits, together=together)
     sentences = [
         f"We regressed {outcomes} on {_controls(first)} by least squares, and again with {added}."
     ]
     if first.lags:
-        earlier = f"{first.lags} positions" if first.lags > 1 else "position"
         sentences.append(
-            f"To allow for spillover, controls and predictors also entered for the {earlier} "
-            f"before{except_constant(first)}, so an item’s first words have no complete row."
+            f"To allow for spillover, controls and predictors also entered for "
+            f"{earlier_positions(fits)}, so an item’s first words have no complete row."
         )
+    sentences += unfitted_terms(fits)
     main = [fit for fit in fits if fit.place.is_main] or fits
     used = f"{prose.span(fit.rows for fit in main)} {noun}s"
     if any(fit.left_out for fit in main):
@@ -192,4 +220,12 @@ def methods(fits: Sequence[Fit], study: ngramlab.Study, *, together: bool) -> st
     level = prose.level_name(study.statistics.level)
     basis = "; or on ".join(prose.distinct(bases[fit.cluster_kind] for fit in fits if fit.clusters))
     sentences.append(f"Its {level} interval and one-sided p are from Student’s t on {basis}.")
+    kinds = {own.kind for fit in fits for own in fit.comparisons}
+    if "unique" in kinds:
+        sentences.append(
+            "Each predictor’s gain beyond the others was tested in the same way, against a "
+            "regression that lacked only that predictor" + (" and its lags." if first.lags else ".")
+        )
+    if "difference" in kinds:
+        sentences.append("The difference between two predictors’ gains was tested in the same way.")
     return " ".join(sentences)

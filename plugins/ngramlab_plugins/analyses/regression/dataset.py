@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -42,6 +42,11 @@ class Variable:
 def term_name(variable: str, lag: int) -> str:
     """Name one of a variable's columns, in a way that R's formulas take."""
     return f"{variable}_lag{lag}" if lag else variable
+
+
+def outcome_sources(outcomes: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Say how controls that are outcomes were measured, given each one's description and source."""
+    return (f"The values of {what} were {source}." for what, source in outcomes if source)
 
 
 def free_name(name: str, taken: Sequence[str]) -> str:

@@ -87,7 +87,7 @@ def _sections(
         return ngramlab.Chart(f"{kind}-{study.name}", caption, partial(_draw, kind, main, level))
 
     gains = tables.gains(main, level)
-    note = f"ΔLL is in nats per {noun}. {_terms(main[0])} {gains.note}".strip()
+    note = f"ΔLL is in nats per {noun}. {_terms(main)} {gains.note}".strip()
     gains = replace(gains, note=note, export=f"gains-{study.name}")
     between_models = tables.differences(main, level)
     exported = replace(between_models, export=f"differences-{study.name}")
@@ -100,7 +100,7 @@ def _sections(
         "What the predictors add",
         f"A gain (ΔLL) is the rise in the log-likelihood of a held-out {noun}’s outcome, in nats, "
         f"once the predictor joins the controls.{lacking if any(left_out) else ''}",
-        [chart("gains", f"Each predictor’s gain over the controls. {_terms(main[0])} {lines}")],
+        [chart("gains", f"Each predictor’s gain over the controls. {_terms(main)} {lines}")],
         [gains, *(differences if is_few else ())],
     )
     charts = []
@@ -146,14 +146,14 @@ def _sections(
     yield ngramlab.Section("The regressions in full", tables=details, is_detail=True)
 
 
-def _terms(fit: Fit) -> str:
+def _terms(fits: Sequence[Fit]) -> str:
     """Say what a gain is beyond, for a table or figure that is used apart from the report."""
+    fit = fits[0]
     controls = prose.listed(fit.controls.values()) if fit.controls else ""
     text = f"The baseline has {controls or 'the mean alone'}."
     if fit.lags:
-        earlier = prose.counted(fit.lags, "position")
-        text += f" Each term also enters for the {earlier} before{answers.except_constant(fit)}."
-    return text
+        text += f" Each term also enters for {answers.earlier_positions(fits)}."
+    return " ".join([text, *answers.unfitted_terms(fits)])
 
 
 def _draw(kind: str, fits: Sequence[Fit], level: float) -> Figure:

@@ -67,6 +67,14 @@ class Term(NamedTuple):
         return term_name(self.variable, self.lag)
 
 
+class UnfittedTerm(NamedTuple):
+    """A column that was left out of the regression."""
+
+    variable: str
+    lag: int
+    reason: Literal["constant", "collinear"]
+
+
 class Residual(NamedTuple):
     """A word with a large residual."""
 
@@ -100,9 +108,10 @@ class Fit:
     outcome_unit: str
     #: By name, what sentences call each control.
     controls: dict[str, str]
+    #: What sentences call each predictor.
+    predictors: list[str]
     lags: int
-    #: The terms of default controls that were left out, as they are constant.
-    constant_terms: list[str]
+    unfitted: list[UnfittedTerm]
     rows: int
     #: The rows that lacked a value.
     left_out: int
@@ -136,8 +145,13 @@ def fit(dataset: Dataset, *, together: bool, level: float, seed: int) -> Fit:
         outcome_label=dataset.outcome.label,
         outcome_unit=dataset.outcome.unit,
         controls={control.name: control.label for control in dataset.controls},
+        predictors=[predictor.label for predictor in dataset.predictors],
         lags=max((len(variable.columns) for variable in variables), default=1) - 1,
-        constant_terms=[term_name(own.name, lag) for own in variables for lag in own.constant_lags],
+        unfitted=[
+            UnfittedTerm(own.name, lag, "constant")
+            for own in variables
+            for lag in own.constant_lags
+        ],
         rows=rows,
         left_out=len(is_complete) - rows,
         has_random_folds=dataset.has_random_folds,
@@ -259,7 +273,10 @@ class _Fitter:
                     )
                 used.append(column)
             elif report:
-                name = prose.quoted(self._name(column))
+                name, (variable, lag) = prose.quoted(self._name(column)), self.columns[column]
+                self.result.unfitted.append(
+                    UnfittedTerm(variable.name, lag, "collinear" if others else "constant")
+                )
                 self.result.problems.append(f"{name} {self._why(others)}, and was left out")
         return used
 

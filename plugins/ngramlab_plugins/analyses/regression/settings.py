@@ -12,7 +12,7 @@ from ngramlab.io.tables import TableFormat
 
 #: The control that is the word's number of characters.
 LENGTH = "length"
-#: The control of tokens that is 1 if they end in punctuation, and otherwise 0.
+#: The control of tokens that is 1 if their punctuation ends a clause or sentence, and otherwise 0.
 PUNCTUATION = "punctuation"
 
 

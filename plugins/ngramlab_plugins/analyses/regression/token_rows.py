@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 import ngramlab
 from ngramlab import FREQUENCY, Advice, InputError, Setting, progress, prose
 from ngramlab.io.tables import Table
-from ngramlab.lazy import Bools, Ints
-from ngramlab.stimuli import BareWords, Regions
+from ngramlab.lazy import Bools, Floats, Ints
+from ngramlab.stimuli import BareWords, Regions, ends_clause
 from ngramlab_plugins.analyses.regression import Regression
-from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable
+from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable, outcome_sources
 from ngramlab_plugins.analyses.regression.row_checks import refuse_dependent_rows, repeated_items
 from ngramlab_plugins.analyses.regression.saved_tokens import saved_tokens
 from ngramlab_plugins.analyses.regression.settings import (
@@ -39,6 +39,12 @@ _BUILT_IN = (LENGTH, FREQUENCY, PUNCTUATION)
 _MANY_UNKNOWN = 0.2
 #: If more than this share of the rows have several words, the results call the rows regions.
 _SOME_REGIONS = 0.05
+#: For the methods, the meaning of the columns that are worked out from recordings.
+_SPOKEN_COLUMNS = {
+    "before_pause": "The control ‘before_pause’ was 1 for a word before a pause, a noise or the "
+    "end of the recording, and otherwise 0.",
+    "position": "The control ‘position’ was the word’s number in its recording.",
+}
 
 
 def _surprisal_columns(analysis: Regression) -> Sequence[str]:
@@ -89,16 +95,41 @@ def check_tokens(
         fix = "give the spec a `corpus`, or list `controls` without `frequency`."
         raise InputError("the control `frequency` needs a corpus", fix=fix)
     for name, model in models.items():
-        # The models of a grid are called `KEY (VALUES)`.
-        keys = analysis.models or [name]
-        if name in analysis.all_controls or name in keys or name.rpartition(" (")[0] in keys:
-            _check_model(name, model)
+        if name in analysis.all_controls or _is_listed(name, analysis):
+            if not isinstance(model, ngramlab.LanguageModel):
+                raise _cannot_score(name, analysis, models)
+            _check_smoothing(name, model)
 
 
-def _check_model(name: str, model: ngramlab.Predictor) -> None:
-    if not isinstance(model, ngramlab.LanguageModel):
-        cause = f"the model `{name}` has values for word types, and cannot score tokens"
-        raise InputError(cause, fix="list only language models under the analysis's `models`.")
+def _is_listed(name: str, analysis: Regression) -> bool:
+    """Tell whether the analysis's `models`, by default all, include a model."""
+    keys = analysis.models or [name]
+    # The models of a grid are called `KEY (VALUES)`.
+    return name in keys or name.rpartition(" (")[0] in keys
+
+
+def _cannot_score(
+    name: str, analysis: Regression, models: Mapping[str, ngramlab.Predictor]
+) -> InputError:
+    """Refuse a predictor of word types, and name every step that it takes to do without it."""
+    steps = []
+    if name in analysis.all_controls:
+        steps.append(f"take `{name}` out of `controls`")
+    if not any(isinstance(model, ngramlab.LanguageModel) for model in models.values()):
+        steps.append("add a language model, such as `{order: 2, smoothing: kneser-ney}`")
+    if _is_listed(name, analysis):  # As a control no more, it would be tested.
+        steps.append("list only language models under the analysis's `models`")
+    fix = f"{', and '.join(steps)}."
+    if isinstance(analysis.tokens, TokenTable):
+        fix += (
+            " To control for its values, add them to the table as a column, and write "
+            "{column: NAME} under `controls`."
+        )
+    cause = f"the model `{name}` has values for word types, and cannot score tokens"
+    return InputError(cause, fix=fix)
+
+
+def _check_smoothing(name: str, model: ngramlab.LanguageModel) -> None:
     for ngram in model.ngram_models():
         if not ngram.smoothing.backs_off:
             raise InputError(
@@ -146,7 +177,7 @@ def _scored(
 ) -> Dataset:
     source = scorer.outline.load(analysis.read_tokens)
     texts = pc.dictionary_encode(source.regions.texts, null_encoding="encode")
-    controls = []
+    controls, columns = [], []
     for control in analysis.all_controls:
         origin = _origin(control, source.table, study.models)
         if origin == "text":
@@ -154,7 +185,8 @@ def _scored(
         elif origin == "model":
             controls.append(_of_model(study.models[str(control)], scorer, source.regions))
         else:
-            controls.append(_of_column(source, _column_name(control)))
+            columns.append(_column_name(control))
+            controls.append(_of_column(source, columns[-1]))
     tested = [name for name in scorer.models if name not in analysis.all_controls]
     predictors = [_of_model(study.models[name], scorer, source.regions) for name in tested]
     predictors += [_of_column(source, column) for column in _surprisal_columns(analysis)]
@@ -180,9 +212,13 @@ def _scored(
     methods += _conventions(
         analysis, built_in, has_models=bool(used), has_phrases=bool(is_phrase.any())
     )
+    methods += _column_sources(analysis, [*columns, *_surprisal_columns(analysis)])
     noun = "region" if has_regions else "token"
-    if isinstance(analysis.tokens, TokenTable) and place.is_main:
-        warnings += _wrap_up(analysis, dataset, source.regions.texts.take(order), noun)
+    is_read = isinstance(analysis.tokens, TokenTable)
+    if is_read and place.is_main and PUNCTUATION not in analysis.all_controls:
+        warnings += _wrap_up(
+            dataset, ends_clause(source.regions, scorer.outline.language)[order], noun
+        )
     if FREQUENCY in analysis.all_controls or any(study.models[name].ngram for name in used):
         is_unknown = scorer.unknown_tokens(source.regions) > 0
         lacking = _lacking(source.regions, is_unknown, noun)
@@ -224,18 +260,32 @@ def _without_constant_punctuation(dataset: Dataset) -> Dataset:
 def _conventions(
     analysis: Regression, built_in: Collection[Control], *, has_models: bool, has_phrases: bool
 ) -> Iterator[str]:
-    """Say for the methods how surprisal and the ``built_in`` controls were measured."""
+    """Say for the methods how surprisal, outcomes and the ``built_in`` controls were measured."""
     if has_models and isinstance(analysis.tokens, TokenTable):
-        yield "A word’s surprisal included that of its punctuation."
+        yield "A model’s surprisal for a word included that of its punctuation."
     if LENGTH in built_in:
         yield "Length was the word’s characters, without the punctuation around it."
     if FREQUENCY in built_in:
         yield "Frequency was the bare word’s smoothed unigram surprisal in the corpus."
     if PUNCTUATION in built_in:
-        yield "Final punctuation was 1 for a word that ended in a mark, and otherwise 0."
+        yield (
+            "Final punctuation was 1 for a word whose punctuation ended a clause or sentence, such "
+            "as a comma, a dash or a full stop, and otherwise 0."
+        )
+    yield from outcome_sources((own.describe(), own.source) for own in analysis.other_outcomes())
     if has_phrases:
         but = ", except for final punctuation" if PUNCTUATION in built_in else ""
         yield f"A region of several words had the sums of their values{but}."
+
+
+def _column_sources(analysis: Regression, columns: Sequence[str]) -> Iterator[str]:
+    """Say for the methods where the controls and predictors that are columns come from."""
+    is_read = isinstance(analysis.tokens, TokenTable)
+    explained = {} if is_read else _SPOKEN_COLUMNS
+    yield from (explained[column] for column in columns if column in explained)
+    if names := [prose.quoted(own) for own in prose.distinct(columns) if own not in explained]:
+        origin = "table" if is_read else "recordings’ annotation"
+        yield f"The values of {prose.listed(names)} were taken from the {origin}."
 
 
 def _lacking(regions: Regions, is_unknown: Bools, noun: str) -> str:
@@ -251,7 +301,7 @@ def _of_text(
         bits = scorer.frequency_bits(regions)
         return Variable(name=FREQUENCY, label=FREQUENCY, unit="bits", columns=[bits])
     if control == PUNCTUATION:
-        values = np.asarray(_ends_in_punctuation(regions.texts), np.float64)
+        values = ends_clause(regions, scorer.outline.language)
         return Variable(name=PUNCTUATION, label="final punctuation", columns=[values])
     bare, text = BareWords.of(texts.dictionary), np.asarray(texts.indices)
     if isinstance(control, ngramlab.Outcome):
@@ -262,19 +312,13 @@ def _of_text(
     return Variable(name=LENGTH, label=LENGTH, unit="characters", columns=[values])
 
 
-def _ends_in_punctuation(texts: pa.Array) -> pa.Array:
-    return pc.match_substring_regex(texts, r"\pP[\s\pZ]*$").cast(pa.float64())
-
-
-def _wrap_up(analysis: Regression, dataset: Dataset, texts: pa.Array, noun: str) -> Iterator[str]:
+def _wrap_up(dataset: Dataset, marks: Floats, noun: str) -> Iterator[str]:
     """Warn if surprisal can stand in for the slowing of readers at the end of a clause."""
-    marked = np.asarray(_ends_in_punctuation(texts)) == 1
-    analysed = int(np.count_nonzero(marked & np.isfinite(dataset.outcome.columns[0])))
-    if analysed and PUNCTUATION not in analysis.all_controls:
+    if analysed := int(np.count_nonzero(marks[dataset.complete_rows()] == 1)):
         yield (
-            f"Punctuation ends {prose.counted(analysed, noun)}. It adds to their surprisal, and "
-            "readers slow down there, so a part of a gain may be such wrap-up. Unless a control "
-            "marks them already, add `punctuation` to the `controls`."
+            f"Punctuation ends a clause at {analysed:,} of the analysed {noun}s. It adds to their "
+            "surprisal, and readers slow down there, so a part of a gain may be such wrap-up. "
+            "Unless a control marks them already, add `punctuation` to the `controls`."
         )
 
 

@@ -8,11 +8,12 @@ from functools import partial
 import ngramlab
 from ngramlab import Advice, Setting, prose
 from ngramlab_plugins.analyses.regression import Regression, outcome_of
-from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable
+from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable, outcome_sources
 
 
 def word_datasets(analysis: Regression, study: ngramlab.Study) -> Iterator[Dataset]:
     """Yield the datasets one at a time, as each may be large."""
+    methods = " ".join(_conventions(analysis, study))
     for corpus, samples in prose.grouped(study.samples, lambda sample: sample.corpus).items():
         largest = max(reversed(samples), key=lambda sample: sample.tokens or 0).size
         for whole in samples:
@@ -32,7 +33,17 @@ def word_datasets(analysis: Regression, study: ngramlab.Study) -> Iterator[Datas
                         controls=controls,
                         predictors=[_model(study.models[name], sample) for name in sample.models],
                         sample=sample,
+                        methods=methods,
                     )
+
+
+def _conventions(analysis: Regression, study: ngramlab.Study) -> Iterator[str]:
+    """Say for the methods how the controls were measured. The report describes the models."""
+    if ngramlab.FREQUENCY in analysis.all_controls:
+        yield "Frequency was the word’s surprisal without context, in bits."
+    yield from outcome_sources(
+        (own.description, own.source) for own in study.other_outcomes.values()
+    )
 
 
 def _controls(
