@@ -19,6 +19,6 @@ analyses:
       text: word
       by: text_id
       position: word_id
-      outcome: time
+      outcome: time  # mean first-pass time in ms, in which a skip counts as 0
     # The controls are the default ones: length, frequency and punctuation.
     lags: 2
