@@ -42,11 +42,19 @@ class Listing:
     """An entry as `ngramlab cache show` lists it."""
 
     kind: str
-    label: str
     bytes: int
     #: When it was last used, in seconds since 1970.
     used: float
     folder: Path
+
+    @property
+    def label(self) -> str:
+        """What it was made from. This opens a file, which evicting has no need to do."""
+        try:
+            label: str = ArrayFile(self.folder / _PLAN).note[0]
+        except DamagedError:
+            return "damaged"
+        return label if (self.folder / _RESULT).exists() else f"{label} (unfinished)"
 
 
 class Cache:
@@ -165,7 +173,7 @@ class Cache:
             with suppress(FileNotFoundError, NotADirectoryError):
                 size = sum(file.stat().st_size for file in folder.iterdir())
                 kind, used = folder.name.split("-")[0], folder.stat().st_mtime
-                listings.append(Listing(kind, _label(folder), size, used, folder))
+                listings.append(Listing(kind, size, used, folder))
         return sorted(listings, key=lambda entry: (-entry.used, entry.bytes))
 
     def clear(self) -> int:
@@ -207,11 +215,3 @@ def _modified(file: Path) -> int | None:
         return file.stat().st_mtime_ns
     except FileNotFoundError:
         return None
-
-
-def _label(folder: Path) -> str:
-    try:
-        label: str = ArrayFile(folder / _PLAN).note[0]
-    except DamagedError:
-        return "damaged"
-    return label if (folder / _RESULT).exists() else f"{label} (unfinished)"
