@@ -27,6 +27,14 @@ def private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True, scope="module")
+def cache_of_module(private_cache, tmp_path_factory):
+    """Every run ends by listing the cache, which would be slow with the entries of all tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NGRAMLAB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Third-party samples and corpora, whose licences keep them out of the project."""
