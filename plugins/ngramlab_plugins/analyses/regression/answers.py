@@ -10,7 +10,7 @@ import ngramlab
 from ngramlab import prose
 from ngramlab.stats.regression import BLOCKS, FOLDS, Gain
 from ngramlab_plugins.analyses.regression.dataset import term_name
-from ngramlab_plugins.analyses.regression.fitting import DOUBTFUL, Fit, ModelGain, deciding
+from ngramlab_plugins.analyses.regression.results import DOUBTFUL, Fit, ModelGain, deciding
 
 ADDS = ngramlab.Badge("adds", "predictor")
 UNCLEAR = ngramlab.Badge("no clear gain")

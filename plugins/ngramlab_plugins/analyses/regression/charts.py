@@ -12,8 +12,8 @@ from ngramlab import prose
 from ngramlab.report import figures
 from ngramlab.report.figures import BASELINE, GREY, INK, LINE, MARGIN, PREDICTOR, Sheet
 from ngramlab_plugins.analyses.regression.answers import ADDS, UNCLEAR, verdict
-from ngramlab_plugins.analyses.regression.fitting import Fit
 from ngramlab_plugins.analyses.regression.point_names import name_points
+from ngramlab_plugins.analyses.regression.results import Fit
 from ngramlab_plugins.analyses.regression.tables import model_title, titles
 
 _UNCLEAR: dict[str, Any] = {"color": GREY, "markerfacecolor": "white", "markeredgecolor": GREY}

@@ -14,7 +14,8 @@ import ngramlab
 from ngramlab import prose
 from ngramlab_plugins.analyses.regression import answers, tables
 from ngramlab_plugins.analyses.regression.dataset import Dataset
-from ngramlab_plugins.analyses.regression.fitting import Fit, fit
+from ngramlab_plugins.analyses.regression.fitting import fit
+from ngramlab_plugins.analyses.regression.results import Fit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,7 +11,7 @@ import pyarrow as pa
 import ngramlab
 from ngramlab import prose
 from ngramlab_plugins.analyses.regression.answers import ADDS, digits_for, verdict
-from ngramlab_plugins.analyses.regression.fitting import Fit, ModelGain
+from ngramlab_plugins.analyses.regression.results import Fit, ModelGain
 
 #: With more pairs of models than this, only those with the best model are shown.
 _MOST_DIFFERENCES = 15
