@@ -140,7 +140,7 @@ class Regression(ngramlab.Analysis):
                 cause = f"the control `{name}` has a meaning of its own, but is a model's name too"
                 raise ngramlab.InputError(cause, fix="rename the model.")
         if not self.takes_words:
-            from ngramlab_plugins.analyses.regression.token_rows import check_tokens
+            from ngramlab_plugins.analyses.regression.token_checks import check_tokens
 
             check_tokens(self, corpus, models)
 

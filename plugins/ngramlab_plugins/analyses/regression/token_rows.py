@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 import ngramlab
 from ngramlab import FREQUENCY, Advice, InputError, Setting, progress, prose
 from ngramlab.io.tables import Table
-from ngramlab.lazy import Bools, Floats, Ints
+from ngramlab.lazy import Ints
 from ngramlab.stimuli import BareWords, Regions, ends_clause
 from ngramlab_plugins.analyses.regression import Regression
-from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable, outcome_sources
+from ngramlab_plugins.analyses.regression.dataset import Dataset, Place, Variable
 from ngramlab_plugins.analyses.regression.row_checks import refuse_dependent_rows, repeated_items
 from ngramlab_plugins.analyses.regression.saved_tokens import saved_tokens
 from ngramlab_plugins.analyses.regression.settings import (
@@ -31,6 +31,13 @@ from ngramlab_plugins.analyses.regression.token_sources import (
     TokenSource,
     source_of_table,
 )
+from ngramlab_plugins.analyses.regression.token_wording import (
+    column_sources,
+    conventions,
+    describe_model,
+    lacking_words,
+    wrap_up_warning,
+)
 
 #: Where a control's values come from. Length, frequency and outcomes are measured on the `text`.
 _Origin = Literal["text", "model", "column"]
@@ -39,19 +46,15 @@ _BUILT_IN = (LENGTH, FREQUENCY, PUNCTUATION)
 _MANY_UNKNOWN = 0.2
 #: If more than this share of the rows have several words, the results call the rows regions.
 _SOME_REGIONS = 0.05
-#: For the methods, the meaning of the columns that are worked out from recordings.
-_SPOKEN_COLUMNS = {
-    "before_pause": "The control ‘before_pause’ was 1 for a word before a pause, a noise or the "
-    "end of the recording, and otherwise 0.",
-    "position": "The control ‘position’ was the word’s number in its recording.",
-}
 
 
-def _surprisal_columns(analysis: Regression) -> Sequence[str]:
+def surprisal_columns(analysis: Regression) -> Sequence[str]:
+    """Return the columns of the table that hold surprisals to test."""
     return analysis.tokens.surprisals if isinstance(analysis.tokens, TokenTable) else ()
 
 
-def _origin(control: Control, table: Table, models: Collection[str]) -> _Origin:
+def origin_of(control: Control, table: Table, models: Collection[str]) -> _Origin:
+    """Tell where a control's values come from, and refuse a name that is unknown or ambiguous."""
     if isinstance(control, TableColumn):
         return "column"
     if not isinstance(control, str):
@@ -70,73 +73,9 @@ def _origin(control: Control, table: Table, models: Collection[str]) -> _Origin:
     return "column" if is_column else "model"
 
 
-def _column_name(control: Control) -> str:
+def column_name(control: Control) -> str:
+    """Return the name of the column that a control stands for."""
     return control.column if isinstance(control, TableColumn) else str(control)
-
-
-def check_tokens(
-    analysis: Regression, corpus: ngramlab.CorpusOutline, models: Mapping[str, ngramlab.Predictor]
-) -> None:
-    """Read the tokens, and refuse controls and models that cannot give them values."""
-    if isinstance(analysis.tokens, TokenTable) and not analysis.tokens.text:
-        fix = "add `text`. If the table has all the values already, use `ngramlab regress`."
-        raise InputError("`tokens` names no column of words to score", fix=fix)
-    source = corpus.load(analysis.read_tokens)
-    _outcome(analysis, source)
-    for column in _surprisal_columns(analysis):
-        source.column(column)
-        if column in models:
-            cause = f"`{column}` is both a model and a column of `surprisals`"
-            raise InputError(cause, fix="rename the model.")
-    for control in analysis.all_controls:
-        if _origin(control, source.table, models) == "column":
-            source.column(_column_name(control))
-    if FREQUENCY in analysis.all_controls and not corpus.exists:
-        fix = "give the spec a `corpus`, or list `controls` without `frequency`."
-        raise InputError("the control `frequency` needs a corpus", fix=fix)
-    for name, model in models.items():
-        if name in analysis.all_controls or _is_listed(name, analysis):
-            if not isinstance(model, ngramlab.LanguageModel):
-                raise _cannot_score(name, analysis, models)
-            _check_smoothing(name, model)
-
-
-def _is_listed(name: str, analysis: Regression) -> bool:
-    """Tell whether the analysis's `models`, by default all, include a model."""
-    keys = analysis.models or [name]
-    # The models of a grid are called `KEY (VALUES)`.
-    return name in keys or name.rpartition(" (")[0] in keys
-
-
-def _cannot_score(
-    name: str, analysis: Regression, models: Mapping[str, ngramlab.Predictor]
-) -> InputError:
-    """Refuse a predictor of word types, and name every step that it takes to do without it."""
-    steps = []
-    if name in analysis.all_controls:
-        steps.append(f"take `{name}` out of `controls`")
-    if not any(isinstance(model, ngramlab.LanguageModel) for model in models.values()):
-        steps.append("add a language model, such as `{order: 2, smoothing: kneser-ney}`")
-    if _is_listed(name, analysis):  # As a control no more, it would be tested.
-        steps.append("list only language models under the analysis's `models`")
-    fix = f"{', and '.join(steps)}."
-    if isinstance(analysis.tokens, TokenTable):
-        fix += (
-            " To control for its values, add them to the table as a column, and write "
-            "{column: NAME} under `controls`."
-        )
-    cause = f"the model `{name}` has values for word types, and cannot score tokens"
-    return InputError(cause, fix=fix)
-
-
-def _check_smoothing(name: str, model: ngramlab.LanguageModel) -> None:
-    for ngram in model.ngram_models():
-        if not ngram.smoothing.backs_off:
-            raise InputError(
-                f"the model `{name}` meets unseen n-grams in `tokens`, to which "
-                f"`{ngram.smoothing.name}` gives no probability",
-                fix="give the model `smoothing: kneser-ney`, or another smoother that backs off.",
-            )
 
 
 def token_datasets(analysis: Regression, study: ngramlab.Study) -> Iterator[Dataset]:
@@ -161,7 +100,7 @@ def _of_table(analysis: Regression, tokens: TokenTable, table: Table, name: str)
         )
         raise InputError("lags need the order of the rows", file=table.file, fix=fix)
     source = source_of_table(tokens, table)
-    controls = [_of_column(source, _column_name(own)) for own in analysis.all_controls]
+    controls = [_of_column(source, column_name(own)) for own in analysis.all_controls]
     predictors = [_of_column(source, column) for column in tokens.surprisals]
     dataset, _ = _dataset(analysis, source, Place(name, "full"), controls, predictors)
     if not (tokens.by or tokens.position or tokens.file_order):
@@ -179,17 +118,17 @@ def _scored(
     texts = pc.dictionary_encode(source.regions.texts, null_encoding="encode")
     controls, columns = [], []
     for control in analysis.all_controls:
-        origin = _origin(control, source.table, study.models)
+        origin = origin_of(control, source.table, study.models)
         if origin == "text":
             controls.append(_of_text(control, scorer, source.regions, texts))
         elif origin == "model":
             controls.append(_of_model(study.models[str(control)], scorer, source.regions))
         else:
-            columns.append(_column_name(control))
+            columns.append(column_name(control))
             controls.append(_of_column(source, columns[-1]))
     tested = [name for name in scorer.models if name not in analysis.all_controls]
     predictors = [_of_model(study.models[name], scorer, source.regions) for name in tested]
-    predictors += [_of_column(source, column) for column in _surprisal_columns(analysis)]
+    predictors += [_of_column(source, column) for column in surprisal_columns(analysis)]
     dataset, order = _dataset(analysis, source, place, controls, predictors)
     if analysis.controls is None:
         dataset = _without_constant_punctuation(dataset)
@@ -208,20 +147,20 @@ def _scored(
     # A space in a few words, as in `New York`, does not make a table one of regions.
     has_regions = is_phrase.mean() > _SOME_REGIONS
     used = [name for name in study.models if name in tested or name in analysis.all_controls]
-    methods = [source.methods, *(_describe(study.models[name]) for name in used)]
-    methods += _conventions(
+    methods = [source.methods, *(describe_model(study.models[name]) for name in used)]
+    methods += conventions(
         analysis, built_in, has_models=bool(used), has_phrases=bool(is_phrase.any())
     )
-    methods += _column_sources(analysis, [*columns, *_surprisal_columns(analysis)])
+    methods += column_sources(analysis, [*columns, *surprisal_columns(analysis)])
     noun = "region" if has_regions else "token"
     is_read = isinstance(analysis.tokens, TokenTable)
     if is_read and place.is_main and PUNCTUATION not in analysis.all_controls:
-        warnings += _wrap_up(
+        warnings += wrap_up_warning(
             dataset, ends_clause(source.regions, scorer.outline.language)[order], noun
         )
     if FREQUENCY in analysis.all_controls or any(study.models[name].ngram for name in used):
         is_unknown = scorer.unknown_tokens(source.regions) > 0
-        lacking = _lacking(source.regions, is_unknown, noun)
+        lacking = lacking_words(source.regions, is_unknown, noun)
         if is_unknown.any() and len(study.scorers) == 1:
             methods.append(
                 f"The corpus {lacking}; its frequencies and n-gram models took these for the "
@@ -257,42 +196,6 @@ def _without_constant_punctuation(dataset: Dataset) -> Dataset:
     return replace(dataset, controls=[*others, marks] if marks.fitted_lags else others)
 
 
-def _conventions(
-    analysis: Regression, built_in: Collection[Control], *, has_models: bool, has_phrases: bool
-) -> Iterator[str]:
-    """Say for the methods how surprisal, outcomes and the ``built_in`` controls were measured."""
-    if has_models and isinstance(analysis.tokens, TokenTable):
-        yield "A model’s surprisal for a word included that of its punctuation."
-    if LENGTH in built_in:
-        yield "Length was the word’s characters, without the punctuation around it."
-    if FREQUENCY in built_in:
-        yield "Frequency was the bare word’s smoothed unigram surprisal in the corpus."
-    if PUNCTUATION in built_in:
-        yield (
-            "Final punctuation was 1 for a word whose punctuation ended a clause or sentence, such "
-            "as a comma, a dash or a full stop, and otherwise 0."
-        )
-    yield from outcome_sources((own.describe(), own.source) for own in analysis.other_outcomes())
-    if has_phrases:
-        but = ", except for final punctuation" if PUNCTUATION in built_in else ""
-        yield f"A region of several words had the sums of their values{but}."
-
-
-def _column_sources(analysis: Regression, columns: Sequence[str]) -> Iterator[str]:
-    """Say for the methods where the controls and predictors that are columns come from."""
-    is_read = isinstance(analysis.tokens, TokenTable)
-    explained = {} if is_read else _SPOKEN_COLUMNS
-    yield from (explained[column] for column in columns if column in explained)
-    if names := [prose.quoted(own) for own in prose.distinct(columns) if own not in explained]:
-        origin = "table" if is_read else "recordings’ annotation"
-        yield f"The values of {prose.listed(names)} were taken from the {origin}."
-
-
-def _lacking(regions: Regions, is_unknown: Bools, noun: str) -> str:
-    of_all = f"{is_unknown.sum():,} of the {len(regions) - regions.texts.null_count:,} {noun}s"
-    return f"lacked a word in {of_all}" if noun == "region" else f"lacked {of_all}"
-
-
 def _of_text(
     control: Control, scorer: ngramlab.TextScorer, regions: Regions, texts: pa.DictionaryArray
 ) -> Variable:
@@ -310,16 +213,6 @@ def _of_text(
         return Variable(name=name, label=label, unit=unit, columns=[values])
     values = np.asarray(bare.lengths(), np.float64)[text]
     return Variable(name=LENGTH, label=LENGTH, unit="characters", columns=[values])
-
-
-def _wrap_up(dataset: Dataset, marks: Floats, noun: str) -> Iterator[str]:
-    """Warn if surprisal can stand in for the slowing of readers at the end of a clause."""
-    if analysed := int(np.count_nonzero(marks[dataset.complete_rows()] == 1)):
-        yield (
-            f"Punctuation ends a clause at {analysed:,} of the analysed {noun}s. It adds to their "
-            "surprisal, and readers slow down there, so a part of a gain may be such wrap-up. "
-            "Unless a control marks them already, add `punctuation` to the `controls`."
-        )
 
 
 def _of_column(source: TokenSource, column: str) -> Variable:
@@ -342,11 +235,8 @@ def _of_model(info: ngramlab.ModelInfo, scorer: ngramlab.TextScorer, regions: Re
     )
 
 
-def _describe(model: ngramlab.ModelInfo) -> str:
-    return f"The model {prose.quoted(model.name)} gave each token {model.description}."
-
-
-def _outcome(analysis: Regression, source: TokenSource) -> Variable:
+def outcome_variable(analysis: Regression, source: TokenSource) -> Variable:
+    """Return the source's outcome with the spec's label and unit, logged if the spec asks."""
     outcome, fix = (
         source.outcome,
         Advice("leave such cells empty, or do without {}.", Setting("log")),
@@ -380,7 +270,7 @@ def _dataset(
     dataset = Dataset(
         place=place,
         noun="token",
-        outcome=arranged(_outcome(analysis, source), ()),
+        outcome=arranged(outcome_variable(analysis, source), ()),
         controls=[*map(arranged, controls)],
         predictors=[*map(arranged, predictors)],
         item=item,
